@@ -1,6 +1,9 @@
 """NumPy and MATLAB files: one matrix of features, and named vectors as further columns."""
 
 import math
+import pickle
+import subprocess
+import sys
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -16,6 +19,7 @@ from hetl.io.table import ReadOptions, Table, fold, listing
 
 _MAYBE_SPARSE = ("sparse", "logical")
 _SAVED_SPARSE = {"format", "shape", "data"}
+_LOADMAT = "import pickle, sys, scipy.io; pickle.dump(scipy.io.loadmat(sys.argv[1]), sys.stdout.buffer, 5)"
 
 
 def read_numpy(path: Path, origin: str) -> dict[str, Matrix]:
@@ -49,20 +53,28 @@ def _unzipped_size(path: Path) -> int:
 def read_matlab(path: Path, origin: str) -> dict[str, Matrix]:
     """The numeric, sparse and text variables of a MATLAB file of any version, by name."""
     import h5py
-    from scipy.io import loadmat, whosmat
+    from scipy.io import whosmat
 
     size = path.stat().st_size
     if not h5py.is_hdf5(path):
-        with path.open("rb") as file:
-            dense = [8 * math.prod(shape) for _, shape, kind in whosmat(file) if kind not in _MAYBE_SPARSE]
-            check_size(max(sum(dense), size), size, origin)
-            stored = loadmat(file)
+        dense = [8 * math.prod(shape) for _, shape, kind in whosmat(path) if kind not in _MAYBE_SPARSE]
+        check_size(max(sum(dense), size), size, origin)
+        stored = _loadmat_apart(path)
         return {name: _cell_strings(value) for name, value in stored.items() if not name.startswith("__")}
     with h5py.File(path, "r") as file:
         sizes: list[int] = []
         file.visititems(lambda _, node: sizes.append(getattr(node, "nbytes", 0)))
         check_size(sum(sizes), size, origin)
         return {name: _from_hdf5(file[name]) for name in file if not name.startswith("#")}
+
+
+def _loadmat_apart(path: Path) -> dict[str, Matrix]:
+    """SciPy's ``loadmat`` in a process of its own, because one wrong type code is a segmentation fault."""
+    child = subprocess.run([sys.executable, "-P", "-c", _LOADMAT, path], capture_output=True, check=False)
+    if child.returncode:
+        cause = child.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ValueError(cause if child.returncode == 1 else "it is damaged, and crashed SciPy's reader.")
+    return pickle.loads(child.stdout)
 
 
 def _cell_strings(value: Matrix) -> Matrix:

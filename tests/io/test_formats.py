@@ -163,6 +163,14 @@ def test_a_sparse_matrix_with_a_damaged_index_is_refused(tmp_path):
         read_table(tmp_path / "x.mat")
 
 
+def test_a_matlab_file_with_an_unknown_type_code_is_refused(tmp_path):
+    io.savemat(path := tmp_path / "x.mat", {"X": X})
+    doubles = np.array([9, X.nbytes], np.uint32).tobytes()  # the tag before the values: type and length
+    path.write_bytes(path.read_bytes().replace(doubles, np.array([0, X.nbytes], np.uint32).tobytes()))
+    with pytest.raises(ValueError, match=r"x\.mat could not be read"):
+        read_table(path)
+
+
 def test_complex_numbers_of_matlab_73_are_refused(tmp_path):
     write_matlab_73(tmp_path / "x.mat", X=np.ones((3, 2), [("real", float), ("imag", float)]))
     with pytest.raises(ValueError, match="'X' holds complex numbers"):
