@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
 from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import _check_feature_names_in, validate_data
+from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from hetl._backend import DEVICES
 from hetl._errors import SingleDomainWarning
@@ -114,6 +114,12 @@ def check_rows(estimator: BaseEstimator, X: Matrix, *, fitting: bool) -> Matrix:
         if "features as input" in str(error):
             raise ValueError(f"{error} {PAIRED_ADVICE}") from None
         raise
+
+
+def check_new_rows(estimator: BaseEstimator, X: Matrix) -> Matrix:
+    """The rows given to ``predict`` or ``transform`` of a same-feature estimator, which must be fitted."""
+    check_is_fitted(estimator)
+    return check_rows(estimator, X, fitting=False)
 
 
 def check_embeddable(X: Matrix, n_samples: int | None = None) -> None:

@@ -17,7 +17,7 @@ from scipy import linalg, sparse
 from sklearn.utils.extmath import randomized_svd
 
 from hetl._memory import require_memory
-from hetl._rows import fit_scaling, stack_rows
+from hetl._rows import chunks, fit_scaling, stack_rows
 from hetl._typing import Array, Mask, Matrix
 from hetl._validation import COUNT, NONNEGATIVE, POSITIVE, between, estimator, parameter
 from hetl.paired.base import Problem
@@ -119,8 +119,7 @@ def proximal_step(problem: CompletionProblem, iterate: LowRank) -> tuple[float, 
 
     YV = scores - step * row_factor @ (column_factor @ basis)
     gradient_YV = np.zeros(basis.shape)
-    for first in range(0, len(scores), BLOCK_ROWS):
-        rows = slice(first, first + BLOCK_ROWS)
+    for rows in chunks(len(scores), BLOCK_ROWS):
         loss, gradient = problem.entry_loss(scores[rows] @ basis.T, rows)
         objective += loss
         YV[rows] -= step * (gradient @ basis)

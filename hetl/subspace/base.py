@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self
 
 from sklearn.base import ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
 
 from hetl._memory import require_memory
 from hetl._rows import CHUNK_ROWS, map_rows, stack_rows, table_bytes, unit_rows
@@ -15,6 +14,7 @@ from hetl._typing import Array, Mask, Matrix
 from hetl._validation import (
     ComponentNamesMixin,
     Estimator,
+    check_new_rows,
     check_rows,
     check_sample_domain,
     check_transfer_inputs,
@@ -69,8 +69,7 @@ class DomainAdapter(ComponentNamesMixin, TransformerMixin, Estimator, ABC):
         -------
         ndarray of shape (n_samples, n_components_)
         """
-        check_is_fitted(self)
-        X = check_rows(self, X, fitting=False)
+        X = check_new_rows(self, X)
         return map_rows(
             lambda rows: self.projection_(unit_rows(rows) if self.normalize else rows), X, CHUNK_ROWS
         )

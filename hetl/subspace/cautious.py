@@ -5,13 +5,12 @@ from dataclasses import KW_ONLY
 import numpy as np
 from scipy import sparse
 from sklearn.metrics import cohen_kappa_score
-from sklearn.utils.validation import check_is_fitted
 
 from hetl._memory import require_memory
 from hetl._rows import even_sample, map_rows, stored_values, to_dense
 from hetl._softmax import fit_softmax, one_hot
 from hetl._typing import Array, Matrix
-from hetl._validation import COUNT, POSITIVE, check_rows, estimator, parameter
+from hetl._validation import COUNT, POSITIVE, check_new_rows, estimator, parameter
 from hetl.subspace.base import TransferClassifier, stack_domains
 from hetl.subspace.conditional import ConditionalTJM
 from hetl.subspace.scaling import distance_beyond_classes, pooled_scaling, separate_scalings
@@ -110,8 +109,7 @@ class CautiousTransfer(TransferClassifier):
         They are the mean of the three adapted models. A class that would outrank the predicted one is
         lowered to just below it, so such a row has a confidence of about a half or less.
         """
-        check_is_fitted(self)
-        return map_rows(self._probabilities, check_rows(self, X, fitting=False))
+        return map_rows(self._probabilities, check_new_rows(self, X))
 
     def _probabilities(self, X: Matrix) -> Array:
         X = self._stored(X)

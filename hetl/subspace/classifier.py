@@ -10,11 +10,10 @@ from sklearn.base import clone
 from sklearn.utils import Tags, get_tags
 from sklearn.utils.metadata_routing import get_routing_for_object
 from sklearn.utils.metaestimators import available_if
-from sklearn.utils.validation import check_is_fitted
 
 from hetl._errors import SingleDomainWarning
 from hetl._typing import Array, Matrix
-from hetl._validation import check_rows, estimator, has_methods, parameter
+from hetl._validation import check_new_rows, estimator, has_methods, parameter
 from hetl.subspace.base import DomainAdapter, TransferClassifier, stack_domains
 from hetl.subspace.neighbors import NearestNeighbor
 from hetl.subspace.tjm.estimator import TJM
@@ -87,9 +86,9 @@ class AdaptedClassifier(TransferClassifier):
         return self.classifier_.decision_function(Z)
 
     def _embed(self, X: Matrix) -> Matrix:
-        check_is_fitted(self)
+        X = check_new_rows(self, X)
         with config_context(transform_output="default"):
-            return _plain(self.adapter_.transform(check_rows(self, X, fitting=False)))
+            return _plain(self.adapter_.transform(X))
 
     def _parts(self) -> tuple[Any, Any]:
         return (

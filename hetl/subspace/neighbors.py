@@ -8,12 +8,11 @@ import scipy.sparse
 from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import pairwise_distances_argmin_min
-from sklearn.utils.validation import check_is_fitted
 
 from hetl._rows import CHUNK_ROWS, chunks, safe_unit, stored_values, to_dense
 from hetl._softmax import require_class_memory
 from hetl._typing import Array, Matrix
-from hetl._validation import Estimator, check_labelled_rows, check_probabilities, check_rows
+from hetl._validation import Estimator, check_labelled_rows, check_new_rows, check_probabilities
 
 
 class NearestNeighbor(ClassifierMixin, Estimator):
@@ -55,8 +54,7 @@ class NearestNeighbor(ClassifierMixin, Estimator):
 
     def _class_distances(self, X: Matrix, n_held: float) -> Iterator[Array]:
         """By chunks, the distance to each class's nearest member. The caller holds ``n_held`` rows."""
-        check_is_fitted(self)
-        X = check_rows(self, X, fitting=False)
+        X = check_new_rows(self, X)
         require_class_memory(int(min(X.shape[0], n_held)), self.classes_.size)
         for rows in chunks(X.shape[0]):
             queries = self._centred(X[rows])

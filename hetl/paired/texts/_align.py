@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 from scipy import sparse
 from sklearn.preprocessing import normalize
-from sklearn.utils import gen_batches
 
 from hetl._memory import require_memory
+from hetl._rows import chunks
 from hetl._typing import Array, Matrix
 from hetl.paired.texts._lexicon import Lexicon
 from hetl.paired.texts._scan import MOST_CHARACTERS, Texts, beginnings, checked_texts, lengths
@@ -82,7 +82,7 @@ def _best_path(
     sizes = [size - size.mean() for size in sizes]
     slope = GAP * offsets
     best = np.where(offsets < 0, -np.inf, -slope)
-    for rows in gen_batches(n_lines, BLOCK):
+    for rows in chunks(n_lines, BLOCK):
         scores[rows] = block = _match_scores(source, target, sizes, rows, offsets, translate)
         for move, score in zip(moves[rows], block, strict=True):
             matched, skipped = best + score + slope, np.append(best[1:] - GAP, -np.inf) + slope

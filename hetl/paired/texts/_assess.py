@@ -12,6 +12,7 @@ from hetl._typing import Array, Mask
 from hetl._validation import check_halves
 from hetl.paired.agreement import NoSignalWarning, PairAssessment
 from hetl.paired.agreement.mixture import NullScale
+from hetl.paired.agreement.weigh import ALARMING_SHARE, FEWEST_PAIRS, SIGNIFICANCE
 from hetl.paired.texts._align import shifted_stretches
 from hetl.paired.texts._cues import RULES, SURFACE, Cues, is_copy
 from hetl.paired.texts._decoys import RESIZED, decoys
@@ -19,7 +20,6 @@ from hetl.paired.texts._encoder import Encoder, embedder
 from hetl.paired.texts._lexicon import WINDOW
 from hetl.paired.texts._scan import MOST_CHARACTERS, beginnings, checked_texts, lengths
 
-FEWEST_PAIRS, SIGNIFICANCE, ALARMING_SHARE = 10, 0.01, 0.8
 # The sample ends at this many pairs, or sooner at this many meetings of two words.
 MOST_SAMPLED, MOST_MEETINGS = 10_000, 6_000_000
 # How much of the sample is spoilt into decoys; an encoder has to read each of those.

@@ -4,8 +4,6 @@ Y. He, X. Jin, G. Ding, Y. Guo, J. Han, J. Zhang and S. Zhao, "Heterogeneous tra
 weighted instance-correspondence data", AAAI 2020.
 """
 
-from __future__ import annotations
-
 from dataclasses import KW_ONLY, fields, replace
 from typing import Any
 

@@ -1,7 +1,5 @@
 """TLWC's classifier f_theta: what the algorithm asks of it, and the linear one in closed form."""
 
-from __future__ import annotations
-
 from dataclasses import dataclass, replace
 from typing import Protocol, Self
 

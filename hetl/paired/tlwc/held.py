@@ -1,7 +1,5 @@
 """The printed rounds while the weights are held: the maps are then fixed, so a round is a few products."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from dataclasses import replace
 

@@ -5,8 +5,6 @@ and a column for each target feature, and is never formed: a linear head only ne
 a few vectors.
 """
 
-from __future__ import annotations
-
 from dataclasses import dataclass
 from functools import cached_property
 

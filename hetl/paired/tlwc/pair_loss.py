@@ -3,8 +3,6 @@
 Both forms return the loss and its gradient in ``eps``, and work on the smaller side of the ridge.
 """
 
-from __future__ import annotations
-
 import numpy as np
 
 from hetl._typing import Array, Matrix

@@ -1,7 +1,5 @@
 """Our default variant through torch's autograd, for the tests and the benchmark of its closed forms."""
 
-from __future__ import annotations
-
 from typing import Any
 
 import numpy as np

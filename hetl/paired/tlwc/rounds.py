@@ -1,7 +1,5 @@
 """TLWC's rounds: Algorithm 1 of He et al. (2020) as printed, and with steps that scale themselves."""
 
-from __future__ import annotations
-
 import warnings
 from dataclasses import dataclass, replace
 
@@ -162,9 +160,10 @@ def converged(losses: list[float]) -> bool:
 
 def _two_steps(head: Head, Z: Mapped, data: Labelled, tau: float, step: MapStep) -> Head:
     """Lines 11-14. The target loss of Eq. 14 depends on the maps through the step of Eq. 13."""
+    moved = Z
     if step.target_rate:
         moved = Mapped(Z.maps, replace(step, slopes=head.look_ahead(Z, data, tau, 1.0).slopes))
-    return head.stepped(Z, data, tau).stepped(moved if step.target_rate else Z, data, tau)
+    return head.stepped(Z, data, tau).stepped(moved, data, tau)
 
 
 def default_rounds(maps: Maps, head: Head, data: Labelled, start: Array, steps: Steps) -> Outcome:

@@ -1,7 +1,5 @@
 """Any torch module as TLWC's classifier. Gradients in the mapped rows come from autograd."""
 
-from __future__ import annotations
-
 import copy
 from collections.abc import Iterator
 from contextlib import contextmanager

@@ -4,7 +4,6 @@ from dataclasses import KW_ONLY
 
 import numpy as np
 from sklearn.base import TransformerMixin
-from sklearn.utils.validation import check_is_fitted
 
 from hetl._linalg import scatter_bytes
 from hetl._memory import require_memory
@@ -21,7 +20,7 @@ from hetl._validation import (
     ComponentNamesMixin,
     at_least,
     check_embeddable,
-    check_rows,
+    check_new_rows,
     estimator,
     parameter,
     warn_of_rank,
@@ -154,5 +153,5 @@ class ConditionalTJM(ComponentNamesMixin, TransformerMixin, TransferClassifier):
         return unit_rows(X) if self.normalize else X
 
     def _located(self, X: Matrix) -> Array:
-        check_is_fitted(self)
-        return self._space.target(self._scaled(check_rows(self, X, fitting=False)))
+        rows = self._scaled(check_new_rows(self, X))
+        return self._space.target(rows)
