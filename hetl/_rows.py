@@ -36,6 +36,12 @@ def stored_values(X: Matrix) -> Array:
     return X.data if sparse.issparse(X) else X
 
 
+def largest_magnitude(X: Matrix) -> float:
+    """The largest absolute value in a table, found without a copy; 0 if it is empty."""
+    values = stored_values(X)
+    return float(max(values.max(initial=0), -values.min(initial=0)))
+
+
 def stack_rows(blocks: list[Matrix]) -> Matrix:
     """The blocks one below the other, sparse if any of them is."""
     if any(sparse.issparse(block) for block in blocks):
@@ -84,7 +90,7 @@ def even_sample(X: Matrix, size: int, rng: np.random.RandomState) -> Matrix:
     return X[np.argsort(position)[ranks]]
 
 
-def safe_unit(peaks: Array) -> Array:
+def safe_unit(peaks: Array | float) -> Array:
     """Factors that bring values up to ``peaks`` near 1, where their squares would overflow or vanish."""
     exponents = np.frexp(np.asarray(peaks, dtype=np.float64))[1].clip(-1000, 1000)
     return np.ldexp(1.0, -np.where(abs(exponents) > 200, exponents, 0))
@@ -98,7 +104,7 @@ def unit_rows(X: Matrix, overwrite: bool = False) -> Matrix:
     if sparse.issparse(X):
         rows = X.tocsr().astype(np.float64)
         rows.sum_duplicates()
-        rows.data *= np.repeat(safe_unit(_peaks(rows, axis=1)), np.diff(rows.indptr))
+        rows.data *= np.repeat(safe_unit(peaks_along(rows, axis=1)), np.diff(rows.indptr))
         return normalize(rows, copy=False).astype(X.dtype, copy=False)
     with np.errstate(over="ignore"):
         squares = row_norms(X, squared=True)
@@ -107,14 +113,14 @@ def unit_rows(X: Matrix, overwrite: bool = False) -> Matrix:
         X, np.sqrt(np.where(extreme, 1, squares))[:, None], out=X if overwrite else None, order="C"
     )
     if extreme.any():
-        peaks = _peaks(X[extreme], axis=1)[:, None]
+        peaks = peaks_along(X[extreme], axis=1)[:, None]
         rows[extreme] = normalize(X[extreme] / np.where(peaks > 0, peaks, 1))
     return rows
 
 
 def column_moments(X: Matrix) -> tuple[Array, Array]:
     """Each column's mean and standard deviation in float64, however small or large its values are."""
-    unit = safe_unit(_peaks(X, axis=0))
+    unit = safe_unit(peaks_along(X, axis=0))
     scaled = X if (unit == 1).all() else Scaling(None, unit)(X)
     moments = StandardScaler(with_mean=False)
     for block in [scaled] if sparse.issparse(X) else (scaled[rows] for rows in chunks(len(X))):
@@ -153,7 +159,7 @@ def fit_scaling(X: Matrix) -> Scaling:
     return Scaling(None, factor / linalg.norm(factor * size))
 
 
-def _peaks(X: Matrix, axis: int) -> Array:
+def peaks_along(X: Matrix, axis: int) -> Array:
     """The largest magnitude in each column (``axis=0``) or row (``axis=1``)."""
     if not sparse.issparse(X):
         return np.maximum(X.max(axis=axis), -X.min(axis=axis))

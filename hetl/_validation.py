@@ -10,12 +10,13 @@ from scipy import sparse
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
 from sklearn.utils import Tags, check_array, column_or_1d
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
+from sklearn.utils.extmath import row_norms
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import _check_feature_names_in, check_is_fitted, validate_data
 
 from hetl._backend import DEVICES
 from hetl._errors import SingleDomainWarning
-from hetl._rows import all_rows_equal, stored_values
+from hetl._rows import Scaling, all_rows_equal, largest_magnitude, map_rows, peaks_along
 from hetl._typing import Array, Mask, Matrix
 
 T = TypeVar("T")
@@ -30,6 +31,10 @@ PAIRED_ADVICE = (
 NO_RANK = "The data have rank 0 once centred: all rows look the same to this method or its kernel."
 # The eigenproblems hold fourth powers of the features, which must stay within float64.
 LARGEST_UNSCALED = 1e70
+# A value this many times the median row's largest is a stray one, and not the unit of the table.
+STRAY_RATIO = 1e6
+# From about this many typical lengths, one labelled row outweighs the others in a linear fit.
+FARTHEST_ROW = 100
 input_feature_names = _check_feature_names_in
 
 
@@ -97,9 +102,36 @@ class ComponentNamesMixin(ClassNamePrefixFeaturesOutMixin):
 def check_matrix(X: Any, name: str, min_rows: int = 1) -> Matrix:
     """Return ``X`` as a finite float32 or float64 array or CSR matrix; errors carry ``name``."""
     try:
-        return check_array(X, ensure_min_samples=min_rows, input_name=name, **TABLE)
+        X = check_array(X, ensure_min_samples=min_rows, input_name=name, **TABLE)
     except (TypeError, ValueError) as error:
         raise ValueError(f"{name} must be a table of finite numbers. {error}") from error
+    check_stray_values(X, name)
+    return X
+
+
+def check_stray_values(X: Matrix, name: str) -> None:
+    """Refuse a value whose square overflows, unless the whole table is in such units and can be scaled."""
+    if largest_magnitude(X) <= np.sqrt(np.finfo(X.dtype).max):
+        return
+    peaks = peaks_along(X, axis=1)
+    if peaks.max() / STRAY_RATIO > np.quantile(peaks[peaks > 0], 0.5, method="lower"):
+        raise ValueError(
+            f"Row {peaks.argmax()} of {name} holds a value of size {peaks.max():.3g}, whose square "
+            "overflows and beside which the other rows vanish. If it stands for a missing value, fill it "
+            "in or drop the row."
+        )
+
+
+def warn_of_far_row(X: Matrix, scaling: Scaling, name: str) -> None:
+    """Warn of a labelled row that stays very long under the ``scaling`` that gives the pairs unit length."""
+    lengths = map_rows(lambda rows: row_norms(scaling(rows)), X) if X.shape[0] else np.zeros(1)
+    if lengths.max() > FARTHEST_ROW:
+        warnings.warn(
+            f"Row {lengths.argmax()} of {name} lies {lengths.max():.3g} times as far out as a typical half "
+            "of a pair, which can ruin the fit. Look for a wrong value in it, or for other units than the "
+            "pairs have.",
+            stacklevel=4,
+        )
 
 
 def check_rows(estimator: BaseEstimator, X: Matrix, *, fitting: bool) -> Matrix:
@@ -109,11 +141,14 @@ def check_rows(estimator: BaseEstimator, X: Matrix, *, fitting: bool) -> Matrix:
         if len(widths) > 1:
             raise ValueError(f"X mixes rows of {widths[0]} and {widths[-1]} features. {PAIRED_ADVICE}")
     try:
-        return validate_data(estimator, X, reset=fitting, ensure_min_samples=2 if fitting else 1, **TABLE)
+        X = validate_data(estimator, X, reset=fitting, ensure_min_samples=2 if fitting else 1, **TABLE)
     except ValueError as error:
         if "features as input" in str(error):
             raise ValueError(f"{error} {PAIRED_ADVICE}") from None
         raise
+    if fitting:
+        check_stray_values(X, "X")
+    return X
 
 
 def check_new_rows(estimator: BaseEstimator, X: Matrix) -> Matrix:
@@ -129,8 +164,7 @@ def check_embeddable(X: Matrix, n_samples: int | None = None) -> None:
             f"All rows of X are the same or empty (n_samples={n_samples or X.shape[0]}, n_features="
             f"{X.shape[1]}; after scaling to unit length, if that is on), so there is nothing to embed."
         )
-    values = stored_values(X)
-    if (peak := float(max(values.max(), -values.min()))) > LARGEST_UNSCALED:
+    if (peak := largest_magnitude(X)) > LARGEST_UNSCALED:
         raise ValueError(f"X holds values up to {peak:.3g}, whose products overflow. Use normalize=True.")
 
 
@@ -168,6 +202,7 @@ def check_labelled_rows(estimator: BaseEstimator, X: Any, y: Any, min_rows: int 
     if y is None:
         raise ValueError(f"{type(estimator).__name__} requires y to be passed, but the target y is None.")
     X = validate_data(estimator, X, ensure_min_samples=min_rows, **TABLE)
+    check_stray_values(X, "X")
     if getattr(y, "ndim", 1) == 2 and y.shape[1] == 1:
         y = column_or_1d(y, warn=True)
     return X, check_labels(y, "y", X.shape[0], "X")

@@ -10,6 +10,7 @@ import numpy as np
 from hetl._rows import Scaling
 from hetl._softmax import fit_softmax, one_hot
 from hetl._typing import Array, Matrix
+from hetl._validation import warn_of_far_row
 from hetl.paired.base import PairedClassifier, Problem
 
 
@@ -54,6 +55,8 @@ class LatentClassifier(PairedClassifier):
                 "using that many.",
                 stacklevel=3,
             )
+        warn_of_far_row(problem.bridge.X_source, source.scaling, "X_source")
+        warn_of_far_row(problem.X, target.scaling, "X")
         latent = np.vstack([source(problem.bridge.X_source), target(problem.X)])
         centre, size = latent.mean(axis=0), np.sqrt(latent.var(axis=0).sum())
         size = size if size > 1e-9 else 1.0

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 
 from hetl._backend import Backend, get_backend
 from hetl._memory import require_memory
-from hetl._rows import BATCH_ROWS, chunks
+from hetl._rows import BATCH_ROWS, chunks, largest_magnitude
 from hetl._threads import one_blas_pool
 from hetl._typing import Array, Matrix
 from hetl._validation import (
@@ -52,6 +52,8 @@ def denoising_layer(mean: Matrix, scatter: Matrix, n_rows: int, noise: float, ba
 def fit_layers(X: Matrix, n_levels: int, noise: float, dtype: Any, backend: Backend) -> list[Layer]:
     """The ``n_levels - 1`` layers, each fitted on the output of the one before. Rows go in batches."""
     n_rows, width = X.shape
+    if (peak := largest_magnitude(X)) > np.sqrt(np.finfo(dtype).max / n_rows):
+        raise ValueError(f"mSDA was given values up to {peak:.3g}, whose squares overflow. Scale the rows.")
     require_memory(
         (n_levels > 1)
         * np.dtype(dtype).itemsize

@@ -9,7 +9,7 @@ from scipy.special import softmax
 from sklearn.base import ClassifierMixin
 from sklearn.metrics import pairwise_distances_argmin_min
 
-from hetl._rows import CHUNK_ROWS, chunks, safe_unit, stored_values, to_dense
+from hetl._rows import CHUNK_ROWS, chunks, largest_magnitude, safe_unit, to_dense
 from hetl._softmax import require_class_memory
 from hetl._typing import Array, Matrix
 from hetl._validation import Estimator, check_labelled_rows, check_new_rows, check_probabilities
@@ -36,7 +36,7 @@ class NearestNeighbor(ClassifierMixin, Estimator):
         self.classes_, codes = np.unique(y, return_inverse=True)
         # Distances come from inner products, which lose precision far from the origin.
         self._origin = None if scipy.sparse.issparse(X) else X.mean(axis=0, dtype=np.float64)
-        self._unit = float(safe_unit(np.abs(stored_values(X)).max(initial=0)))
+        self._unit = float(safe_unit(largest_magnitude(X)))
         self._members = [self._centred(X[codes == code]) for code in range(self.classes_.size)]
         return self
 

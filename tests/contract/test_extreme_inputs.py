@@ -36,6 +36,59 @@ def test_such_features_are_refused_where_scaling_is_turned_off(name):
         model.fit(case.X, case.y, **case.metadata())
 
 
+def test_such_features_are_refused_by_msda_which_scales_nothing():
+    case = make_case("TLWC").with_tables(lambda X: X * 1e200)
+    for model, metadata in ((hetl.MSDA(), {}), (hetl.TLWC("printed"), case.metadata())):
+        with pytest.raises(ValueError, match=r"overflow\. Scale the rows"):
+            model.fit(case.X, case.y, **metadata)
+
+
+def with_cell(table, value):
+    table = table.copy()
+    table[3, 2] = value
+    return table
+
+
+@pytest.mark.parametrize("name", CLASSIFIERS)
+@pytest.mark.parametrize(
+    ("form", "value"),
+    [(np.asarray, 1e200), (sparse.csr_array, -1e200), (np.float32, 1e30)],
+    ids=["dense", "csr", "float32"],
+)
+def test_one_such_value_among_ordinary_training_rows_is_refused_with_its_place(name, form, value):
+    case = make_case(name)
+    arguments = {"X": "X", "X_source": "X_source", "P_source": r"pairs\[0\]", "P_target": r"pairs\[1\]"}
+    if name not in PAIRED:
+        arguments = {"X": "X"} if name == "SourceOnly" else {"X": "X", "X_new": "X_target"}
+    for field, argument in arguments.items():
+        spoiled = form(with_cell(getattr(case, field), value))
+        with pytest.raises(ValueError, match=rf"Row 3 of {argument} .*1e\+\d+, whose square overflows"):
+            replace(case, **{field: spoiled}).fit()
+
+
+@pytest.mark.parametrize("name", [*ADAPTERS, "MSDA", "weigh_pairs"])
+def test_one_such_value_is_refused_by_what_predicts_nothing(name):
+    X = with_cell(make_case("TJM").X, 1e200)
+    with pytest.raises(ValueError, match="overflow"):
+        hetl.weigh_pairs(X, X) if name == "weigh_pairs" else build(name).fit(X)
+
+
+@pytest.mark.parametrize("name", PAIRED)
+@pytest.mark.parametrize("field", ["X", "X_source"])
+@pytest.mark.parametrize("value", [1e4, 1e12, 1e100])
+def test_a_smaller_stray_value_in_a_labelled_row_does_no_harm_or_is_warned_of(name, field, value, recwarn):
+    case = make_case(name)
+    model = replace(case, **{field: with_cell(getattr(case, field), value)}).fit()
+    is_warned = any(str(each.message).startswith(f"Row 3 of {field} lies") for each in recwarn)
+    assert is_warned or model.score(case.X_new, case.y_new) > 0.9
+
+
+@pytest.mark.parametrize("name", PAIRED)
+def test_ordinary_rows_are_not_warned_of(name, recwarn):
+    make_case(name).with_tables(lambda X: X * np.geomspace(1e-3, 1e6, X.shape[1]) + 1e4).fit()
+    assert not [each for each in recwarn if "as far out" in str(each.message)]
+
+
 @pytest.mark.parametrize("name", CLASSIFIERS)
 def test_one_such_value_among_new_rows_never_gives_nan(name):
     case = make_case(name)

@@ -26,6 +26,7 @@ from hetl._validation import (
     has_methods,
     one_of,
     parameter,
+    warn_of_far_row,
 )
 from hetl.paired.agreement import weigh_pairs
 from hetl.paired.base import PairedClassifier, Problem
@@ -147,6 +148,8 @@ class TLWC(PairedClassifier):
     def _fit(self, problem: Problem) -> None:
         maps = self._maps(problem.bridge)
         self.encoder_ = maps.levels.target_encoder
+        if self.variant == "default":  # the printed one scales nothing
+            warn_of_far_row(problem.X, self.encoder_.scaling, "X")
         data = Labelled(
             self.encoder_.stacked(problem.X, self.device),
             one_hot(problem.y, problem.n_classes),
