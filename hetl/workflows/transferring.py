@@ -9,19 +9,15 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.utils import get_tags
 
-from hetl._rows import even_sample, fingerprints, stack_rows
+from hetl._rows import even_sample, fingerprints
 from hetl._typing import Array, Mask, Matrix
 from hetl.io.labels import read_labels
 from hetl.io.pairing import Pairing, pair_rows
 from hetl.io.reading import Source, name_given_columns, read_table, read_tables
 from hetl.io.table import ReadOptions, Table, listing
 from hetl.paired import Bridge, assess_pairs
-from hetl.paired.agreement.classifier import (
-    MOST_LANDMARKS,
-    fit_denoiser,
-    kernel_features,
-    leave_one_out_ridge,
-)
+from hetl.paired.agreement._training import TrainingSet
+from hetl.paired.agreement.classifier import MOST_LANDMARKS
 from hetl.paired.sharing import sharing
 from hetl.workflows import tables
 from hetl.workflows.answer import Answer, Model
@@ -220,15 +216,11 @@ def _reweigher(model: Any, inputs: _Inputs) -> Callable[[Mask, Array, Array], Ar
     weights = assess_pairs(*bridge.pairs).weights if bridge.pair_weights is None else bridge.pair_weights
     if not weights.any():
         return None
-    denoiser = fit_denoiser(bridge.pairs[1], bridge.unlabeled_target)
-    features = kernel_features(stack_rows([bridge.pairs[1], inputs.X[labeled]]), denoiser)[2]
-    targets = np.vstack([model.pair_labels_, inputs.y[labeled, None] == model.classes_])
+    labels = inputs.y[labeled, None] == model.classes_
+    training = TrainingSet(bridge, model.pair_labels_, inputs.X[labeled], labels)
 
     def predict(kept: Mask, train: Array, test: Array) -> Array:
-        trust = np.concatenate([weights * kept, np.isin(labeled, train)])
-        used = trust > 0
-        coefficients, intercept, _ = leave_one_out_ridge(features[used], targets[used], trust[used])
-        held_out = features[bridge.n_pairs + np.searchsorted(labeled, test)]
-        return model.classes_[(held_out @ coefficients + intercept).argmax(axis=1)]
+        train, test = np.searchsorted(labeled, train), np.searchsorted(labeled, test)
+        return model.classes_[training.predict_fold(weights * kept, train, test)]
 
     return predict

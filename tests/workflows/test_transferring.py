@@ -1,10 +1,12 @@
 from types import SimpleNamespace
+from unittest.mock import Mock
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from hetl import AgreementTransfer, Bridge
+from hetl.paired.agreement import classifier
 from hetl.workflows import transfer, transferring, weigh
 from hetl.workflows.methods import PAIRED_METHODS, make_estimator
 from tests.paired.texts.corpus import corpus
@@ -149,6 +151,15 @@ def test_large_folds_keep_the_kernel_and_see_no_held_out_label(world, frames, mo
     frames["target"]["y"] = frames["source"]["y"]
     monkeypatch.setattr(transferring, "assess_pairs", lambda *_: SimpleNamespace(weights=np.ones(120)))
     assert run(world, frames).verdict.accuracies["AgreementTransfer"] < 50
+
+
+def test_large_folds_compute_no_denoiser_or_kernel_beyond_those_of_the_fit(world, frames, monkeypatch):
+    monkeypatch.setattr(transferring, "MOST_LANDMARKS", 0)
+    for name in ("fit_layers", "content_shuffle"):
+        monkeypatch.setattr(classifier, name, Mock(wraps=getattr(classifier, name)))
+    assert run(world, frames).verdict.outcome != "unknown"
+    assert classifier.fit_layers.call_count == 2  # one for each domain
+    assert classifier.content_shuffle.call_count == 3  # the source, the labelled target rows, and the pairs
 
 
 def test_pairs_of_text_are_weighed_as_text_and_the_model_predicts_more(world):

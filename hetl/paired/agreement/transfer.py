@@ -8,10 +8,11 @@ from scipy.special import softmax
 
 from hetl._errors import NoSignalWarning
 from hetl._memory import require_memory
-from hetl._rows import fingerprints, stack_rows
+from hetl._rows import fingerprints
 from hetl._softmax import one_hot
 from hetl._typing import Array, Mask, Matrix
 from hetl._validation import estimator, one_of, parameter
+from hetl.paired.agreement._training import TrainingSet
 from hetl.paired.agreement.classifier import (
     MOST_DENOISED_COLUMNS,
     MOST_LANDMARKS,
@@ -75,29 +76,25 @@ class AgreementTransfer(PairedClassifier):
         _check_memory(problem)
         bridge, (P_source, P_target) = problem.bridge, problem.bridge.pairs
         self.pair_labels_ = label_pairs(problem)
-        denoiser = fit_denoiser(P_target, bridge.unlabeled_target)
-        labels, trusted = one_hot(problem.y, problem.n_classes), np.ones(len(problem.y))
+        labels = one_hot(problem.y, problem.n_classes)
+        training = TrainingSet(bridge, self.pair_labels_, problem.X, labels)
 
         self.assessment_: PairAssessment | None = None
         if problem.given_weights is None:
             classes = None
             if len(problem.y):
-                witness = fit_classifier(problem.X, labels, trusted, denoiser)
+                witness = fit_classifier(problem.X, labels, np.ones(len(labels)), training.denoiser)
                 classes = self.pair_labels_, softmax(witness.logits(P_target), axis=1)
             self.assessment_ = assess(P_source, P_target, self.solver, classes)
         self.pair_weights_ = self.assessment_.weights if self.assessment_ else problem.pair_weights
 
-        def through_pairs(weights: Array) -> KernelClassifier:
-            rows, targets = stack_rows([P_target, problem.X]), np.vstack([self.pair_labels_, labels])
-            return fit_classifier(rows, targets, np.concatenate([weights, trusted]), denoiser)
-
         self.classifier_: KernelClassifier | TargetOnly | None = None
         self.class_shares_ = _class_shares(problem)
         if self.pair_weights_.any():
-            self.classifier_ = through_pairs(self.pair_weights_)
+            self.classifier_ = training.fit(self.pair_weights_)
         elif len(problem.y):
             self.classifier_ = _target_only(problem, slice(None))
-            if self.assessment_ and _pairs_help(problem, unweighted := through_pairs(problem.pair_weights)):
+            if self.assessment_ and _pairs_help(problem, unweighted := training.fit(problem.pair_weights)):
                 self.classifier_, self.pair_weights_ = unweighted, problem.pair_weights
                 message = "The pairs help in cross-validation all the same, so they are used unweighted."
                 warnings.warn(message, NoSignalWarning, stacklevel=3)
