@@ -11,8 +11,8 @@ from hetl_book.datasets import load_paired_task
 from hetl_book.record.grid import Row
 from hetl_book.record.ledger import Claim, Finding, Judge, select, verdict
 from hetl_book.record.study import Study
-from hetl_book.tlwc import rules
 from hetl_book.tlwc.accuracy import fit_and_measure
+from hetl_book.tlwc.rules import DEEP_FIRST, FULL, SUP, Evidence, no_better
 
 
 def class_accuracy(
@@ -40,8 +40,8 @@ _RIVALS = ["HHTL", "DFHM", "DATN"]
 
 
 def _behind_on_some(runs: pd.DataFrame) -> Finding:
-    means = by_class(select(runs, method=[rules.SUP, *_RIVALS])).pivot_table("accuracy", "class", "method")
-    ahead = means[rules.SUP] > means[_RIVALS].max(axis="columns")
+    means = by_class(select(runs, method=[SUP, *_RIVALS])).pivot_table("accuracy", "class", "method")
+    ahead = means[SUP] > means[_RIVALS].max(axis="columns")
     return Finding(
         verdict(0.5 <= ahead.mean() < 1, 0.3 <= ahead.mean() < 1),
         f"TLWC_sup as printed beats HHTL, DFHM and DATN on {ahead.sum()} of {len(ahead)} classes.",
@@ -49,50 +49,34 @@ def _behind_on_some(runs: pd.DataFrame) -> Finding:
 
 
 def _count_classes(runs: pd.DataFrame) -> str:
-    return _behind_on_some(runs).evidence.removesuffix(".") if rules.SUP in set(runs["method"]) else ""
+    return _behind_on_some(runs).evidence.removesuffix(".") if SUP in set(runs["method"]) else ""
 
 
-_SIFT = rules.Evidence("image_accuracy", {"our NUS-WIDE sample": ["NUS-WIDE"], "mfeat": ["mfeat-pix-fou"]})
-_DECAF = replace(_SIFT, own_features=True, stand_ins={"mfeat": ["mfeat-pix-fou"]})
-_PAGE = {"page": "image_accuracy", "data": "NUS-WIDE with the paper's ten classes"}
-_LEADS = [(rules.FULL, _RIVALS)]
+_SAMPLE, _DIGITS = {"our NUS-WIDE sample": ["NUS-WIDE"]}, {"mfeat": ["mfeat-pix-fou"]}
+_SIFT = Evidence("image_accuracy", "NUS-WIDE with the paper's ten classes", _SAMPLE | _DIGITS)
+_DECAF = Evidence("image_accuracy", f"{_SIFT.data} and a file of DeCAF features", _DIGITS, own_features=True)
+_LEADS = [(FULL, _RIVALS)]
 CLAIMS = [
-    Claim(
-        "Fig. 3",
-        "TLWC leads from tags to SIFT features.",
-        rules.ORDER_RULE,
-        judge=replace(_SIFT, stand_ins={"our NUS-WIDE sample": ["NUS-WIDE"]}).order(_LEADS),
-        variant="TLWC as printed",
-        **_PAGE,
-    ),
-    Claim(
-        "Fig. 3",
-        "TLWC leads from tags to DeCAF features.",
-        rules.ORDER_RULE,
-        "image_accuracy",
-        _DECAF.order(_LEADS),
-        variant="TLWC as printed",
-        data="NUS-WIDE with the paper's ten classes and a file of DeCAF features",
-    ),
+    replace(_SIFT, stand_ins=_SAMPLE).order("Fig. 3", "TLWC leads from tags to SIFT features.", _LEADS),
+    _DECAF.order("Fig. 3", "TLWC leads from tags to DeCAF features.", _LEADS),
     Claim(
         "Fig. 3, observation 4",
         "TLWC_sup beats the baselines on NUS-WIDE, but not on every class.",
         "Reproduced if it leads on half of the classes or more, but not on all; partly if on three in ten.",
-        judge=Judge(
+        "image_accuracy",
+        Judge(
             _behind_on_some,
-            partial(_SIFT.runs, [rules.SUP, *_RIVALS]),
-            null=partial(rules.no_better, order=[(rules.SUP, _RIVALS)]),
+            partial(_SIFT.runs, [SUP, *_RIVALS]),
+            null=partial(no_better, order=[(SUP, _RIVALS)]),
             beside=partial(_SIFT.beside, _count_classes),
         ),
         variant="TLWC_sup as printed",
-        **_PAGE,
+        data=_SIFT.data,
     ),
-    Claim(
+    _SIFT.order(
         "Baselines",
         "On NUS-WIDE, TSL and DMMC are not comparable with the other baselines.",
-        rules.ORDER_RULE.replace("0.5", "3"),
-        judge=_SIFT.order(rules.DEEP_FIRST, points=3),
-        variant="our reconstructions of the baselines",
-        **_PAGE,
+        DEEP_FIRST,
+        points=3,
     ),
 ]

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hetl_book.record.ledger import Finding, Judge, MissingRuns, Verdict, recorded, select, verdict
+from hetl_book.record.ledger import Claim, Finding, Judge, MissingRuns, Verdict, recorded, select, verdict
 from hetl_book.record.papers import published
 from hetl_book.record.statistics import document_tests, pack_outcomes
 from hetl_book.tlwc.accuracy import BASELINES, FULL_TASKS, PRINTED
@@ -26,19 +26,17 @@ LAYERS_FIRST: Order = [("HHTL", ["DATN"]), ("DFHM", ["DATN"])]
 TLWC_FIRST: Order = [(FULL, BASELINES)]
 MAPS_FIRST: Order = [(FULL, [SUP])]
 
-LEVEL_RULE = "Reproduced if no task is over 1 point short of the paper; partly if none is over 2."
-ORDER_RULE = "Reproduced if every mean margin is 0.5 points or more; partly if over half of them reach 0.2."
-TEST_RULE = (
-    "Paired t-tests over the scored documents: reproduced if TLWC beats every baseline at p < 0.01 on every "
-    "task; partly if on one. A task is left out if no such test could find the paper's own margin."
-)
-
 
 @dataclass(frozen=True)
 class Evidence:
-    """A study, the paper's table for it with its number of scored rows, and the tasks that stand in."""
+    """The runs behind a page, from which ``level``, ``order`` and ``significance`` make its claims.
+
+    ``data`` names the paper's data and ``stand_ins`` each group of tasks that stands in for them.
+    ``table`` is the paper's table, which has ``n_scored`` scored rows a task.
+    """
 
     study: str
+    data: str
     stand_ins: Mapping[str, Sequence[str]]
     table: str = ""
     n_scored: int = 0
@@ -71,8 +69,9 @@ class Evidence:
         runs["correct"] = [pack_outcomes(rows, rows + 0.5 < a * len(rows) / 100) for a in runs["accuracy"]]
         return runs[runs["task"].isin(self.tasks or runs["task"])]
 
-    def level(self, *methods: str) -> Judge:
-        """Judges whether ``methods`` reach the paper's accuracies."""
+    def level(self, where: str, statement: str, *methods: str) -> Claim:
+        """The claim that ``methods`` reach the paper's accuracies."""
+        in_words = "Reproduced if no task is over 1 point short of the paper; partly if none is over 2."
 
         def rule(runs: pd.DataFrame) -> Finding:
             ours = _means(runs)[list(methods)]
@@ -90,10 +89,15 @@ class Evidence:
 
         # The null model transfers nothing; the paper's table lacks it, and has only its weakest baseline.
         null = partial(no_better, order=[(method, ["Target-only-mSDA", "TSL"]) for method in methods])
-        return Judge(rule, partial(self.runs, methods), null, self.paper, partial(self.beside, describe))
+        judge = Judge(rule, partial(self.runs, methods), null, self.paper, partial(self.beside, describe))
+        return Claim(where, statement, in_words, self.study, judge, label(methods[-1]), self.data)
 
-    def order(self, order: Order, points: float = 0.5) -> Judge:
-        """Judges whether each method of ``order`` leads its rivals by ``points``, averaged over the tasks."""
+    def order(self, where: str, statement: str, order: Order, points: float = 0.5) -> Claim:
+        """The claim that each method of ``order`` leads its rivals by ``points``, averaged over the tasks."""
+        in_words = (
+            f"Reproduced if every mean margin is {points} points or more; "
+            "partly if over half of them reach 0.2."
+        )
 
         def rule(runs: pd.DataFrame) -> Finding:
             margins, tasks = _margins(runs, order), list(runs["task"].unique())
@@ -111,19 +115,25 @@ class Evidence:
 
         runs = partial(self.runs, [name for method, rivals in order for name in (method, *rivals)])
         paper = self.paper if self.table else None
-        return Judge(rule, runs, partial(no_better, order=order), paper, partial(self.beside, describe))
+        judge = Judge(rule, runs, partial(no_better, order=order), paper, partial(self.beside, describe))
+        variant = label(FULL) if FULL in dict(order) else "our reconstructions of the baselines"
+        return Claim(where, statement, in_words, self.study, judge, variant, self.data)
 
-    def significance(self) -> Judge:
-        """Judges whether TLWC beats each baseline at p < 0.01 over the scored documents."""
+    def significance(self, where: str, statement: str) -> Claim:
+        """The claim that TLWC beats each baseline at p < 0.01."""
+        in_words = (
+            "Paired t-tests over the scored documents: reproduced if TLWC beats every baseline at p < 0.01 "
+            "on every task; partly if on one. A task is left out if no such test could find the paper's own "
+            "margin."
+        )
 
         def wins(runs: pd.DataFrame) -> pd.DataFrame:
             tests = document_tests(runs, FULL, BASELINES)
             return tests.assign(won=(tests["difference"] > 0) & (tests["p"] < 0.01)).set_index("task")
 
         def rule(runs: pd.DataFrame) -> Finding:
-            possible = (
-                wins(select(self.paper(), task=list(runs["task"].unique()))).groupby("task")["won"].all()
-            )
+            theirs = wins(select(self.paper(), task=list(runs["task"].unique())))
+            possible = theirs.groupby("task")["won"].all()
             if not possible.any():
                 raise MissingRuns("On our tasks the paper's own margins are too small for this test.")
             tests = wins(runs).loc[possible.index[possible]]
@@ -137,7 +147,8 @@ class Evidence:
             return Finding(verdict(swept.all(), swept.any()), evidence)
 
         runs = partial(self.runs, [FULL, *BASELINES], "correct")
-        return Judge(rule, runs, partial(no_better, order=TLWC_FIRST), self.paper)
+        judge = Judge(rule, runs, partial(no_better, order=TLWC_FIRST), self.paper)
+        return Claim(where, statement, in_words, self.study, judge, label(FULL), self.data)
 
     def beside(self, describe: Callable[[pd.DataFrame], str]) -> str:
         """``describe`` for each group of stand-in tasks."""

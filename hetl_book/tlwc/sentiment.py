@@ -4,10 +4,9 @@ from dataclasses import replace
 
 from hetl_book.datasets import MODEL_TASKS, SENTIMENT_TASKS
 from hetl_book.record.grid import Run
-from hetl_book.record.ledger import Claim
 from hetl_book.record.study import Study
-from hetl_book.tlwc import rules
 from hetl_book.tlwc.accuracy import ENCODER, FULL_TASKS, accuracy
+from hetl_book.tlwc.rules import DEEP_FIRST, FULL, LAYERS_FIRST, MAPS_FIRST, SUP, TLWC_FIRST, Evidence
 
 
 def _model_slack(run: Run) -> float:
@@ -26,70 +25,25 @@ _STAND_INS = {
     "the three tasks with T5's translations": ["EFM", "EGD", "EGM"],
     "the three with mined pairs": ["EJB", "EJD", "EJM"],
 }
-_ALL = rules.Evidence("sentiment_accuracy", {"EFB and EFD": FULL_TASKS, **_STAND_INS}, "tlwc-table-3", 1900)
+_DATA = "the paper's pairs and scored reviews"
+_ALL = Evidence("sentiment_accuracy", _DATA, {"EFB and EFD": FULL_TASKS, **_STAND_INS}, "tlwc-table-3", 1900)
 _FRENCH = replace(_ALL, tasks=FULL_TASKS, stand_ins={"the same tasks": FULL_TASKS})
 _OTHERS = replace(_ALL, tasks=[t for t in SENTIMENT_TASKS if t not in FULL_TASKS], stand_ins=_STAND_INS)
 _BASELINES = replace(_ALL, stand_ins=_STAND_INS)
 
-_PAGE = {"page": "sentiment_accuracy", "data": "the paper's pairs and scored reviews"}
-_TLWC = {**_PAGE, "variant": "TLWC as printed"}
-_REBUILT = {**_PAGE, "variant": "our reconstructions of the baselines"}
 CLAIMS = [
-    Claim(
-        "Table 3",
-        "TLWC_sup reaches the paper's accuracies on French reviews of books and DVDs.",
-        rules.LEVEL_RULE,
-        judge=_FRENCH.level(rules.SUP),
-        variant="TLWC_sup as printed",
-        **_PAGE,
+    _FRENCH.level(
+        "Table 3", "TLWC_sup reaches the paper's accuracies on French reviews of books and DVDs.", SUP
     ),
-    Claim(
-        "Table 3",
-        "TLWC reaches the paper's accuracies on French reviews of books and DVDs.",
-        rules.LEVEL_RULE,
-        judge=_FRENCH.level(rules.FULL),
-        **_TLWC,
+    _FRENCH.level(
+        "Table 3", "TLWC reaches the paper's accuracies on French reviews of books and DVDs.", FULL
     ),
-    Claim(
-        "Table 3",
-        "Both reach the paper's accuracies on the other seven sentiment tasks.",
-        rules.LEVEL_RULE,
-        judge=_OTHERS.level(rules.SUP, rules.FULL),
-        **_TLWC,
+    _OTHERS.level(
+        "Table 3", "Both reach the paper's accuracies on the other seven sentiment tasks.", SUP, FULL
     ),
-    Claim(
-        "Table 3, observation 1",
-        "HHTL, DFHM and DATN beat TSL and DMMC.",
-        rules.ORDER_RULE,
-        judge=_BASELINES.order(rules.DEEP_FIRST),
-        **_REBUILT,
-    ),
-    Claim(
-        "Table 3, observation 2",
-        "HHTL and DFHM beat DATN.",
-        rules.ORDER_RULE,
-        judge=_BASELINES.order(rules.LAYERS_FIRST),
-        **_REBUILT,
-    ),
-    Claim(
-        "Table 3, observation 3",
-        "TLWC beats all five baselines.",
-        rules.ORDER_RULE,
-        judge=_ALL.order(rules.TLWC_FIRST),
-        **_TLWC,
-    ),
-    Claim(
-        "Table 3, observation 5",
-        "Updating the maps helps: TLWC beats TLWC_sup.",
-        rules.ORDER_RULE,
-        judge=_ALL.order(rules.MAPS_FIRST),
-        **_TLWC,
-    ),
-    Claim(
-        "Table 3",
-        "TLWC's lead is significant, with p < 0.01 on every sentiment task.",
-        rules.TEST_RULE,
-        judge=_ALL.significance(),
-        **_TLWC,
-    ),
+    _BASELINES.order("Table 3, observation 1", "HHTL, DFHM and DATN beat TSL and DMMC.", DEEP_FIRST),
+    _BASELINES.order("Table 3, observation 2", "HHTL and DFHM beat DATN.", LAYERS_FIRST),
+    _ALL.order("Table 3, observation 3", "TLWC beats all five baselines.", TLWC_FIRST),
+    _ALL.order("Table 3, observation 5", "Updating the maps helps: TLWC beats TLWC_sup.", MAPS_FIRST),
+    _ALL.significance("Table 3", "TLWC's lead is significant, with p < 0.01 on every sentiment task."),
 ]
