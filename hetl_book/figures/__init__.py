@@ -1,6 +1,6 @@
 """Figures, tables and prose for the notebooks."""
 
-from hetl_book.figures.charts import bars, curves
+from hetl_book.figures.charts import bars, curves, facets
 from hetl_book.figures.display import say, show, show_source, show_table
 from hetl_book.figures.style import colour, legend, marker, new_figure
 
@@ -8,6 +8,7 @@ __all__ = [
     "bars",
     "colour",
     "curves",
+    "facets",
     "legend",
     "marker",
     "new_figure",

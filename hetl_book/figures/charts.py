@@ -1,11 +1,29 @@
-"""Bars and curves with intervals, from a tidy table of runs."""
+"""Panels, and bars and curves with intervals, from a tidy table of runs."""
+
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.figure import Figure
 
-from hetl_book.figures.style import colour, marker
+from hetl_book.figures.style import colour, marker, new_figure
 from hetl_book.record.statistics import mean_interval
+
+
+def facets(
+    table: pd.DataFrame, by: str = "task", columns: int | None = None, **options: Any
+) -> tuple[Figure, list[tuple[Axes, Any, pd.DataFrame]]]:
+    """A figure with a panel for each value of ``by``, and each panel's axes, value and rows.
+
+    The panels stand in one row, or in rows of ``columns``. ``options`` go to ``new_figure``.
+    """
+    groups = table.groupby(by, sort=False)
+    columns = min(columns or len(groups), len(groups))
+    figure, panels = new_figure(-(-len(groups) // columns), columns, squeeze=False, **options)
+    for axes in panels.flat[len(groups) :]:
+        axes.remove()
+    return figure, [(axes, name, rows) for axes, (name, rows) in zip(figure.axes, groups, strict=True)]
 
 
 def bars(

@@ -1,19 +1,17 @@
 """Accuracy, and finding the bad pairs, as more and more pairs are mismatched."""
 
 import warnings
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from sklearn.metrics import roc_auc_score
 
 from hetl.paired import NoSignalWarning, assess_pairs
 from hetl.paired.sharing import sharing
 from hetl_book.datasets import PairedTask, load_paired_task, mismatch_pairs
-from hetl_book.figures.style import colour, legend, marker, new_figure
+from hetl_book.figures import colour, facets, legend, marker
 from hetl_book.record.grid import Row
 from hetl_book.record.statistics import mean_interval
 from hetl_book.record.study import Study
@@ -97,13 +95,11 @@ def mark_development(table: pd.DataFrame) -> pd.DataFrame:
 
 def curve_panels(runs: pd.DataFrame, value: str) -> Figure:
     """Mean ``value`` against the mismatched share, one panel per task. Only our method has a band."""
-
-    def draw(axes: Axes, part: pd.DataFrame) -> None:
+    figure, panels = facets(runs, columns=3, sharey=value == "auroc")
+    for axes, task, part in panels:
         measured = part.reindex(columns=["method", "mismatched", value]).dropna()
-        summary = mean_interval(measured, ["method", "mismatched"], value).sort_values(
-            "mismatched", kind="stable"
-        )
-        for method, means in summary.groupby("method", sort=False):
+        summary = mean_interval(measured, ["method", "mismatched"], value)
+        for method, means in summary.sort_values("mismatched", kind="stable").groupby("method", sort=False):
             x, shade = 100 * means["mismatched"], colour(method)
             line = {"True weights": ":", "Unweighted": "--"}.get(method, "-")
             style: Any = (
@@ -115,47 +111,32 @@ def curve_panels(runs: pd.DataFrame, value: str) -> Figure:
                 axes.fill_between(x, means["low"], means["high"], color=shade, alpha=0.15, linewidth=0)
         if value == "auroc":
             axes.axhline(0.5, color="#555555", linewidth=1, linestyle="--", label="guessing")
-        axes.set(xlabel=MISMATCHED, ylabel="AUROC" if value == "auroc" else "accuracy (%)")
+        axes.set(title=task, xlabel=MISMATCHED, ylabel="AUROC" if value == "auroc" else "accuracy (%)")
         axes.set_xticks(100 * part["mismatched"].unique())
-
-    return _task_panels(runs, draw, sharey=value == "auroc")
+    legend(figure, columns=4)
+    return figure
 
 
 def score_panels(histograms: pd.DataFrame) -> Figure:
     """The distribution of scores among matched and among mismatched pairs, one panel per task."""
-
-    def draw(axes: Axes, part: pd.DataFrame) -> None:
+    figure, panels = facets(histograms, columns=3)
+    for axes, task, part in panels:
         width = part["score"].diff().max()
         for kind in ("matched", "mismatched"):
             percent = 100 * part[f"n_{kind}"] / max(part[f"n_{kind}"].sum(), 1)
             axes.bar(part["score"], percent, width, color=colour(kind), alpha=0.65, label=kind)
-        axes.set(xlabel="score", ylabel="% of the group")
-
-    return _task_panels(histograms, draw)
+        axes.set(title=task, xlabel="score", ylabel="% of the group")
+    legend(figure, columns=4)
+    return figure
 
 
 def share_panels(runs: pd.DataFrame) -> Figure:
     """Each run's estimated share of bad pairs against the planted share."""
-
-    def draw(axes: Axes, part: pd.DataFrame) -> None:
+    figure, panels = facets(runs, columns=3, sharey=True)
+    for axes, task, part in panels:
         axes.axline((0, 0), slope=1, color="#777777", linewidth=0.8, label="the planted share")
         x, y = 100 * part["mismatched"], 100 * part["estimated_share"]
         axes.plot(x, y, "o", color=colour(OURS), alpha=0.6, label="one run's estimate")
-        axes.set(xlabel=MISMATCHED, ylabel="estimate (%)", xticks=x.unique())
-
-    return _task_panels(runs, draw, sharey=True)
-
-
-def _task_panels(
-    table: pd.DataFrame, draw: Callable[[Axes, pd.DataFrame], None], sharey: bool = False
-) -> Figure:
-    tasks = table.groupby("task", sort=False)
-    columns = min(3, len(tasks))
-    figure, panels = new_figure(-(-len(tasks) // columns), columns, squeeze=False, sharey=sharey)
-    for axes, (task, part) in zip(panels.flat, tasks, strict=False):
-        draw(axes, part)
-        axes.set_title(str(task))
-    for axes in panels.flat[len(tasks) :]:
-        axes.remove()
+        axes.set(title=task, xlabel=MISMATCHED, ylabel="estimate (%)", xticks=x.unique())
     legend(figure, columns=4)
     return figure

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from hetl._rows import unit_rows
 from hetl._typing import Array, Mask
 from hetl_book.datasets import load_same_feature_task
-from hetl_book.figures import bars, colour, legend, new_figure
+from hetl_book.figures import bars, colour, facets, legend, new_figure
 from hetl_book.record import Study
 from hetl_book.record.grid import Row
 from hetl_book.record.ledger import Finding, Judge, recorded, verdict
@@ -61,12 +61,12 @@ def discrepancy_bars(table: pd.DataFrame) -> Figure:
 
 def row_weights(table: pd.DataFrame) -> Figure:
     """One panel per method of each row's weight, source rows first."""
-    figure, panels = new_figure(1, table["method"].nunique(), sharey=True, squeeze=False)
-    for axes, (method, rows) in zip(panels[0], table.groupby("method", sort=False), strict=True):
+    figure, panels = facets(table, "method", sharey=True)
+    for axes, method, rows in panels:
         for domain, part in rows.reset_index().groupby("domain"):
             axes.scatter(part.index, part["weight"], s=4, color=colour(str(domain)), label=domain, lw=0)
         axes.set(title=method, xlabel="image", yscale="log")
-    panels[0, 0].set_ylabel("weight")
+    figure.axes[0].set_ylabel("weight")
     legend(figure)
     for handle in filter(None, figure.legends[0].legend_handles):
         handle.set(sizes=[30])

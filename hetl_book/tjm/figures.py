@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from hetl_book.figures import bars, colour, curves, legend, new_figure
+from hetl_book.figures import bars, colour, curves, facets, legend, new_figure
 from hetl_book.record.statistics import mean_interval
 
 
@@ -29,14 +29,13 @@ def task_curves(
     **scales: str,
 ) -> Figure:
     """One panel per task of ``value`` against ``x``; ``level`` (by task, named) adds a dashed line."""
-    tasks = table["task"].unique()
-    figure, panels = new_figure(1, len(tasks), height=3.0, squeeze=False)
-    for axes, task in zip(panels[0], tasks, strict=True):
-        curves(axes, table[table["task"] == task], x, value)
+    figure, panels = facets(table, height=3.0)
+    for axes, task, runs in panels:
+        curves(axes, runs, x, value)
         if level is not None:
             axes.axhline(level[task], color=colour("paper"), linestyle="--", linewidth=1, label=level.name)
         axes.set(title=task, xlabel=label, **scales)
-        axes.yaxis.label.set_visible(task == tasks[0])
+        axes.yaxis.label.set_visible(axes is figure.axes[0])
     legend(figure)
     return figure
 

@@ -18,7 +18,7 @@ from hetl.paired.tlwc.head import Labelled, LinearHead
 from hetl.paired.tlwc.held import Held
 from hetl.paired.tlwc.maps import Mapped, Maps, MapStep
 from hetl.paired.tlwc.rounds import DIVERGED, PRINTED, WINDOW, printed_rounds
-from hetl_book.figures import new_figure
+from hetl_book.figures import facets
 from hetl_book.record import Study
 from hetl_book.record.grid import Row, Run, grid
 from hetl_book.tlwc.fits import SUP, load_task, measures
@@ -121,10 +121,8 @@ def after_weight_steps(
 ) -> tuple[Mapped, Any, Labelled, Array, Array]:
     """The mapped rows and the head after the first rounds of TLWC_sup, the labels, and the scored rows."""
     task = load_task(name, seed)
-    maps, n_classes = (
-        Maps(bridge_levels(task.bridge, noise=noise, rescale=rescale), Backend()),
-        len(task.class_names),
-    )
+    maps = Maps(bridge_levels(task.bridge, noise=noise, rescale=rescale), Backend())
+    n_classes = len(task.class_names)
     encode = maps.levels.target_encoder.stacked
     data = Labelled(
         encode(task.X_labeled), *(one_hot(y, n_classes) for y in (task.y_labeled, task.bridge.y_source))
@@ -141,15 +139,10 @@ TLWC_MAP_READINGS = Study("tlwc_map_readings", map_reading, tolerance={"untuned_
 
 def reading_panels(table: pd.DataFrame) -> Figure:
     """Accuracy by reading and beta, a panel per task, coloured by the gain over the lowest beta."""
-    n_tasks = table["task"].nunique()
-    figure, panels = new_figure(n_tasks, 1, height=3.6 * n_tasks, squeeze=False)
-    for axes, (task, runs) in zip(panels.flat, table.groupby("task", sort=False), strict=True):
-        cells = (
-            runs.groupby(["reading", "beta"])["untuned_accuracy"]
-            .mean()
-            .unstack()
-            .loc[runs["reading"].unique()]
-        )
+    figure, panels = facets(table, columns=1, height=3.6 * table["task"].nunique())
+    for axes, task, runs in panels:
+        means = runs.groupby(["reading", "beta"])["untuned_accuracy"].mean()
+        cells = means.unstack().loc[runs["reading"].unique()]
         gains = cells.sub(cells.iloc[:, 0], axis=0).fillna(-8)
         axes.imshow(gains.clip(-8, 8), cmap="RdBu", vmin=-18, vmax=18, aspect="auto")
         for (row, column), value in np.ndenumerate(cells.to_numpy()):

@@ -5,7 +5,7 @@ from __future__ import annotations
 import pandas as pd
 from matplotlib.figure import Figure
 
-from hetl_book.figures import colour, legend, marker, new_figure
+from hetl_book.figures import colour, facets, legend, marker
 from hetl_book.record import Study
 from hetl_book.record.grid import Row, Run, grid
 from hetl_book.record.ledger import Claim, not_testable, recorded
@@ -47,10 +47,9 @@ TLWC_SENSITIVITY = Study("tlwc_sensitivity", sensitivity, tolerance={"accuracy":
 
 def sensitivity_panels(table: pd.DataFrame) -> Figure:
     """Accuracy against each parameter, after and before fine-tuning."""
-    names = table["parameter"].unique()
-    figure, panels = new_figure((len(names) + 1) // 2, 2, sharey=True, squeeze=False)
-    for axes, name in zip(panels.flat, names, strict=False):
-        for method, runs in table[table["parameter"] == name].groupby("method", sort=False):
+    figure, panels = facets(table, "parameter", columns=2, sharey=True)
+    for axes, name, rows in panels:
+        for method, runs in rows.groupby("method", sort=False):
             means = runs.groupby("value")[["accuracy", "untuned_accuracy"]].mean()
             label, style = VARIANTS.get(method, method), {"color": colour(method), "marker": marker(method)}
             axes.plot(means["accuracy"], label=label, **style)
@@ -61,8 +60,6 @@ def sensitivity_panels(table: pd.DataFrame) -> Figure:
         else:
             axes.set_xscale("log", base=2 if name == "gamma" else 10)
         axes.set(xlabel=_GREEK.get(name, name), ylabel="accuracy (%)")
-    for axes in panels.flat[len(names) :]:
-        axes.remove()
     legend(figure, columns=2)
     return figure
 

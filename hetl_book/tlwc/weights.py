@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from hetl._typing import Array
 from hetl_book.datasets import PairedTask
-from hetl_book.figures import colour, legend, new_figure
+from hetl_book.figures import colour, facets, legend, new_figure
 from hetl_book.record import Study
 from hetl_book.record.grid import Row
 from hetl_book.record.ledger import Claim, not_testable, recorded
@@ -51,8 +51,8 @@ TLWC_LITERAL_WEIGHTS = Study("tlwc_literal_weights", literal_weights, tolerance=
 
 def literal_panels(table: pd.DataFrame) -> Figure:
     """The share of each group of pairs near zero by round, a panel per task."""
-    figure, panels = new_figure(1, table["task"].nunique(), sharey=True, squeeze=False)
-    for axes, (task, rows) in zip(panels.flat, table.groupby("task", sort=False), strict=True):
+    figure, panels = facets(table, sharey=True)
+    for axes, task, rows in panels:
         for column, name in (("good_near_zero", "matched"), ("bad_near_zero", "mismatched")):
             axes.plot(rows["round"], 100 * rows[column], color=colour(name), label=name)
         axes.set(title=task, xlabel="round", ylabel="near zero (% of the group)", ylim=(0, 100))
