@@ -8,17 +8,17 @@ from hetl_book.claims import tally
 from hetl_book.figures.style import colour, legend, new_figure
 from hetl_book.record import published, read_record
 from hetl_book.tjm.accuracy import mean_accuracy
+from hetl_book.tlwc.fits import PAPER_TASKS
+from hetl_book.tlwc.tables import as_printed
 
 README_FIGURE = project_root() / "book" / "_static" / "overview.png"
-_PAPERS_TASKS = ["EFB", "EFD"]
 
 
 def comparison() -> dict[str, pd.DataFrame]:
     """Mean accuracy by method, ours and the paper's, for each panel. TLWC is the paper's algorithm."""
-    paper = published("tlwc-table-3").loc[_PAPERS_TASKS].mean()
-    paper = paper.rename({"TLWC_sup": "TLWC_sup_printed", "TLWC": "TLWC_printed"})
+    paper = as_printed(published("tlwc-table-3")).loc[PAPER_TASKS].mean()
     runs = read_record("sentiment_accuracy")
-    ours = runs.pivot_table("accuracy", "task", "method").loc[_PAPERS_TASKS].mean(skipna=False)
+    ours = runs.pivot_table("accuracy", "task", "method").loc[PAPER_TASKS].mean(skipna=False)
     tlwc = pd.DataFrame({"paper": paper, "ours": ours.reindex(paper.index)})
     return {
         "TJM: 16 image tasks": mean_accuracy(),

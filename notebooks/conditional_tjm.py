@@ -27,9 +27,10 @@ import pandas as pd
 from hetl_book.figures import say, show, show_source, show_table
 from hetl_book.ours.conditional_tjm import ABLATIONS, CONDITIONAL_TJM, TARGETS, conditional_accuracy
 from hetl_book.record import grid, listed
+from hetl_book.record.ledger import spelt
 from hetl_book.record.statistics import interval_table, mean_interval
 from hetl_book.tjm.figures import task_bars, task_effects
-from hetl_book.tjm.protocol import by_task, marked, spelt, target_accuracy, task_key, task_list
+from hetl_book.tjm.protocol import by_task, marked, target_accuracy, task_key, task_list
 
 PARTS = {
     "reweighting": "TJM's weights on the source images",

@@ -65,6 +65,19 @@ def draw(y: Array, sizes: Sequence[int], seed: int, *, balanced: bool = True) ->
     return [rng.permutation(part) for part in np.split(order, np.cumsum(sizes))[:-1]]
 
 
+def awkward_rows(y: Array, kind: str, rng: np.random.Generator) -> Mask:
+    """The rows that a cut-down target keeps; "rare classes" leaves a tenth of half of the classes."""
+    classes, order = rng.permutation(np.unique(y)), rng.permutation(len(y))
+    common = np.isin(y, classes[: len(classes) // 2])
+    return {
+        "whole": order >= 0,
+        "half of the classes": common,
+        "rare classes": common | (order < len(y) / 10),
+        "two classes": np.isin(y, classes[:2]),
+        "40 rows": order < 40,
+    }[kind]
+
+
 def is_new(keys: Iterable[Hashable], seen: Iterable[Hashable] = ()) -> Mask:
     """Mark the first occurrence of each key that is not in ``seen``."""
     known = set(seen)

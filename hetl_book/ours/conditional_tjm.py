@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from hetl_book.datasets import SameFeatureTask, load_same_feature_task
+from hetl_book.datasets.splits import awkward_rows
 from hetl_book.record.grid import Row
 from hetl_book.record.study import Study
 from hetl_book.tjm.protocol import make_model, target_accuracy
@@ -20,21 +21,13 @@ ABLATIONS: dict[str, dict[str, Any]] = {
     "later rounds": {"max_iter": 1},
 }
 TARGETS = ("whole", "half of the classes", "rare classes", "40 rows")
-RARE_SHARE = 0.1
 
 
 def cut_target(task: SameFeatureTask, target: str, rng: np.random.Generator) -> SameFeatureTask:
     """The task with part of its target; "rare classes" keeps a tenth of the rows of half of the classes."""
     if target not in TARGETS:
         raise ValueError(f"target must be one of {TARGETS}, got {target!r}.")
-    classes, order = rng.permutation(np.unique(task.y_target)), rng.permutation(len(task.y_target))
-    common = np.isin(task.y_target, classes[: len(classes) // 2])
-    kept = {
-        "whole": order >= 0,
-        "half of the classes": common,
-        "rare classes": common | (order < RARE_SHARE * len(order)),
-        "40 rows": order < 40,
-    }[target]
+    kept = awkward_rows(task.y_target, target, rng)
     return replace(task, X_target=task.X_target[kept], y_target=task.y_target[kept])
 
 

@@ -19,6 +19,7 @@ from hetl.paired.texts import load_encoder
 from hetl.workflows.checking import pairs_to_check, share_interval
 from hetl.workflows.words import tf_idf
 from hetl_book.datasets.judged import load_judged, load_news
+from hetl_book.datasets.pretrained import ENCODER, REVISIONS
 from hetl_book.figures import legend, new_figure
 from hetl_book.record import Study
 from hetl_book.record.grid import Row
@@ -26,8 +27,8 @@ from hetl_book.record.grid import Row
 OURS, MATRICES, WITH_ENCODER = "assess_texts", "assess_pairs", "assess_texts with MiniLM"
 METHODS = (OURS, "Bicleaner", MATRICES, "length ratio", "character overlap")
 ENCODERS = {
-    "MiniLM": ("paraphrase-multilingual-MiniLM-L12-v2", "e8f8c211226b894fcb81acc59f3b34ba3efd5f42"),
-    "LaBSE": ("LaBSE", "836121a0533e5664b21c7aacc5d22951f2b8b25b"),
+    "MiniLM": (ENCODER, REVISIONS[ENCODER]),
+    "LaBSE": ("sentence-transformers/LaBSE", "836121a0533e5664b21c7aacc5d22951f2b8b25b"),
 }
 PLANTED = ("random swap", "next line", "cut off", "copy")
 
@@ -80,7 +81,7 @@ def pair_scores(method: str, pairs: pd.DataFrame, rows: Array) -> tuple[Array, P
 @cache
 def encoder(name: str) -> Callable[[list[str]], Array]:
     """One of ``ENCODERS``, at its pinned revision."""
-    return load_encoder(f"sentence-transformers/{ENCODERS[name][0]}", ENCODERS[name][1])
+    return load_encoder(*ENCODERS[name])
 
 
 def checking(scores: Array, is_wrong: Array, n_draws: int = 400) -> Row:
@@ -104,22 +105,19 @@ def planted_faults(language: str, share: float, seed: int) -> list[Row]:
         faults[lines] = fault
         for line, stranger in zip(lines, np.roll(lines, 1), strict=True):
             half = translated[line][: len(translated[line]) // 2]
-            spoilt[line] = [translated[stranger], translated[line + 1], half, english[line]][
-                PLANTED.index(fault)
-            ]
+            stand_ins = translated[stranger], translated[line + 1], half, english[line]
+            spoilt[line] = stand_ins[PLANTED.index(fault)]
     with warnings.catch_warnings(record=True, action="always", category=UserWarning) as caught:
         found = assess_texts(english, spoilt)
     rows = []
     for fault in ["none", *PLANTED] if size else ["none"]:
         own, compared = faults == fault, np.isin(faults, ["none", fault])
-        rows.append(
-            {"fault": fault, "flagged": np.mean(found.weights[own] < 0.5), "warnings": len(caught or [])}
-        )
+        row = {"fault": fault, "flagged": np.mean(found.weights[own] < 0.5), "warnings": len(caught or [])}
         if fault != "none":
-            rows[-1]["auroc"] = roc_auc_score(~own[compared], found.scores[compared])
-            rows[-1]["named"] = np.mean(
-                np.asarray(found.reasons)[own] == (fault if fault in PLANTED[2:] else "unrelated")
-            )
+            reason = fault if fault in PLANTED[2:] else "unrelated"
+            row["auroc"] = roc_auc_score(~own[compared], found.scores[compared])
+            row["named"] = np.mean(np.asarray(found.reasons)[own] == reason)
+        rows.append(row)
     return rows
 
 

@@ -19,6 +19,7 @@ from hetl.workflows import adapt
 from hetl.workflows.views import principal_coordinates
 from hetl_book.datasets import SAME_FEATURE_TASKS, load_same_feature_task, load_shift
 from hetl_book.datasets.shifts import CONFIRMATION_SHIFTS, DEVELOPMENT_SHIFTS
+from hetl_book.datasets.splits import awkward_rows
 from hetl_book.figures import colour, legend, marker, new_figure
 from hetl_book.record.grid import Row, Run, grid
 from hetl_book.record.study import Study
@@ -67,14 +68,7 @@ def load_case(task: str, stress: str | None, seed: int) -> tuple[pd.DataFrame, p
     if stress == "no shift":
         half = rng.permutation(len(source)) < len(source) // 2
         return source[half], source[~half]
-    classes, order = rng.permutation(np.unique(target["label"])), rng.permutation(len(target))
-    kept = {
-        None: order >= 0,
-        "rare classes": target["label"].isin(classes[: len(classes) // 2]) | (order < len(order) / 10),
-        "two classes": target["label"].isin(classes[:2]),
-        "40 rows": order < 40,
-    }
-    return source, target[kept[stress]]
+    return source, target[awkward_rows(target["label"].to_numpy(), stress or "whole", rng)]
 
 
 def peer_predictions(source: pd.DataFrame, rows: pd.DataFrame, method: str) -> tuple[Array, Array]:

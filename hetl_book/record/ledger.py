@@ -102,6 +102,11 @@ def verdict(reproduced: bool, partly: bool = False) -> Verdict:
     return Verdict.PARTLY if partly else Verdict.NOT_REPRODUCED
 
 
+def spelt(values: pd.Series, spec: str) -> str:
+    """Named numbers for a sentence: "TCA 43.2, TJM 46.8"."""
+    return ", ".join(f"{name} {value:{spec}}" for name, value in values.items())
+
+
 def not_testable(reason: str, beside: Callable[[], str] = str) -> Callable[[], Finding]:
     """The judge of a claim that our data cannot inform; ``beside`` reports on a stand-in."""
     return lambda: Finding(Verdict.NOT_TESTABLE, reason, _if_recorded(beside))

@@ -9,8 +9,8 @@ from scipy import stats
 from hetl_book.datasets import load_same_feature_task
 from hetl_book.record import Study, published
 from hetl_book.record.grid import Row, Run
-from hetl_book.record.ledger import Claim, Finding, Judge, recorded, verdict
-from hetl_book.tjm.protocol import by_task, claim, make_model, spelt, target_accuracy
+from hetl_book.record.ledger import Claim, Finding, Judge, recorded, spelt, verdict
+from hetl_book.tjm.protocol import by_task, claim, make_model, target_accuracy
 
 PAPER = published("tjm-table-3")
 PAPER_METHODS = tuple(PAPER.columns)

@@ -10,9 +10,9 @@ from hetl_book.datasets import load_same_feature_task
 from hetl_book.figures import bars, colour, facets, legend, new_figure
 from hetl_book.record import Study
 from hetl_book.record.grid import Row
-from hetl_book.record.ledger import Finding, Judge, recorded, verdict
+from hetl_book.record.ledger import Finding, Judge, recorded, spelt, verdict
 from hetl_book.tjm.accuracy import PAPER, no_transfer, table_3
-from hetl_book.tjm.protocol import METHODS, ONE_ROW, by_task, claim, embedding_accuracy, spelt, stacked
+from hetl_book.tjm.protocol import METHODS, ONE_ROW, by_task, claim, embedding_accuracy, stacked
 
 PAPER_ORDER = ["NN", "PCA", "TCA", "TJM"]
 

@@ -13,8 +13,8 @@ from hetl_book.datasets import SameFeatureTask, load_same_feature_task
 from hetl_book.figures import bars, colour, legend, new_figure
 from hetl_book.record import Study
 from hetl_book.record.grid import Row
-from hetl_book.record.ledger import Finding, Judge, recorded, verdict
-from hetl_book.tjm.protocol import claim, make_model, spelt, target_accuracy
+from hetl_book.record.ledger import Finding, Judge, recorded, spelt, verdict
+from hetl_book.tjm.protocol import claim, make_model, target_accuracy
 
 PLANTS = ("noise", "foreign", "absent classes", "wrong labels")
 FOUND = 0.8  # the AUROC from which weights are said to find a kind of row

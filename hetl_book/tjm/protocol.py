@@ -96,8 +96,3 @@ def with_mean(wide: pd.DataFrame) -> pd.DataFrame:
 def marked(wide: pd.DataFrame) -> pd.DataFrame:
     """A table by task with a dagger on the development tasks and the mean below."""
     return with_mean(wide.rename(index=lambda task: f"{task} †" if task in DEVELOPMENT_TASKS else task))
-
-
-def spelt(values: pd.Series, spec: str) -> str:
-    """Named numbers for a sentence: "TCA 43.2, TJM 46.8"."""
-    return ", ".join(f"{name} {value:{spec}}" for name, value in values.items())

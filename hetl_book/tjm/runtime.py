@@ -9,9 +9,9 @@ from hetl_book.datasets import load_same_feature_task
 from hetl_book.figures import colour, legend, new_figure
 from hetl_book.record import Study, published
 from hetl_book.record.grid import Row
-from hetl_book.record.ledger import Finding, Judge, recorded, verdict
+from hetl_book.record.ledger import Finding, Judge, recorded, spelt, verdict
 from hetl_book.tjm.accuracy import table_3_runs
-from hetl_book.tjm.protocol import ONE_ROW, claim, make_model, spelt, target_accuracy
+from hetl_book.tjm.protocol import ONE_ROW, claim, make_model, target_accuracy
 
 
 def runtime(task: str, method: str, seed: int = 0, solver: str | None = None) -> Row:

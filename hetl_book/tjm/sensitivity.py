@@ -3,9 +3,9 @@
 import pandas as pd
 
 from hetl_book.record import Study
-from hetl_book.record.ledger import Claim, Finding, Judge, recorded, verdict
+from hetl_book.record.ledger import Claim, Finding, Judge, recorded, spelt, verdict
 from hetl_book.tjm.accuracy import PAPER, accuracy, no_transfer
-from hetl_book.tjm.protocol import ONE_ROW, by_task, claim, spelt
+from hetl_book.tjm.protocol import ONE_ROW, by_task, claim
 
 FIGURE_5_TASKS = ("USPS-MNIST", "VOC-MSRC", "A-W")
 TJM_SENSITIVITY = Study("tjm_sensitivity", accuracy, tolerance={"accuracy": ONE_ROW})

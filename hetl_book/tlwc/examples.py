@@ -8,7 +8,8 @@ from scipy.stats import rankdata
 from hetl_book.record import Study
 from hetl_book.record.grid import Row
 from hetl_book.record.ledger import Claim, not_testable, recorded
-from hetl_book.tlwc.fits import VARIANTS, fitted, own_weights
+from hetl_book.tlwc.fits import fitted, own_weights
+from hetl_book.tlwc.methods import label
 
 
 def extreme_pairs(task: str, method: str, seed: int, n_examples: int = 4) -> list[Row]:
@@ -43,7 +44,7 @@ TLWC_EXAMPLES = Study("tlwc_examples", extreme_pairs, tolerance={"accuracy": 1.0
 def _cut_off_ranks() -> str:
     rows = recorded("tlwc_examples", group="cut off", task="EFB", method=["TLWC_printed", "TLWC"])
     ranks = rows.groupby("method")["rank"].median()
-    cells = " and ".join(f"{rank:.0f} under {VARIANTS.get(method, method)}" for method, rank in ranks.items())
+    cells = " and ".join(f"{rank:.0f} under {label(method)}" for method, rank in ranks.items())
     return (
         f"Of {rows['n_pairs'].iloc[0]:,} pairs, lightest first, the {rows['pair'].nunique()} translations "
         f"known to be cut off have a median rank of {cells}."
@@ -57,7 +58,7 @@ CLAIMS = [
         "It needs the mistakes marked by a reader who does not know the weights.",
         "tlwc_examples",
         not_testable("Nobody has marked the mistakes in these pairs.", _cut_off_ranks),
-        variant=VARIANTS["TLWC_printed"],
+        variant=label("TLWC_printed"),
         data="EFB",
     )
 ]

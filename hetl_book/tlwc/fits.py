@@ -15,11 +15,11 @@ from hetl._typing import Array
 from hetl.paired import Bridge
 from hetl_book.datasets import PairedTask, load_paired_task, mismatch_pairs
 from hetl_book.record.grid import Row
+from hetl_book.tlwc.accuracy import FULL_TASKS
 from hetl_book.tlwc.methods import fit_and_score, label, make_method, untuned_accuracy
 
 SUP = "TLWC_sup_printed"
-#: The tasks for which we have the paper's pairs and scored rows.
-PAPER_TASKS = ["EFB", "EFD"]
+PAPER_TASKS = list(FULL_TASKS)
 #: The reduced tasks, and the words that they keep in each language.
 REDUCED = {"EFD-400": 400, "EFD-400-all-words": 2000}
 VARIANTS = {method: label(method) for method in (SUP, "TLWC_printed", "TLWC_sup", "TLWC")}

@@ -9,7 +9,17 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from hetl_book.record.ledger import Claim, Finding, Judge, MissingRuns, Verdict, recorded, select, verdict
+from hetl_book.record.ledger import (
+    Claim,
+    Finding,
+    Judge,
+    MissingRuns,
+    Verdict,
+    recorded,
+    select,
+    spelt,
+    verdict,
+)
 from hetl_book.record.papers import published
 from hetl_book.record.statistics import document_tests, pack_outcomes
 from hetl_book.tlwc.accuracy import BASELINES, FULL_TASKS, PRINTED
@@ -101,7 +111,7 @@ class Evidence:
 
         def rule(runs: pd.DataFrame) -> Finding:
             margins, tasks = _margins(runs, order), list(runs["task"].unique())
-            evidence = f"Mean margins in points on {', '.join(tasks)}: {_listed(margins)}."
+            evidence = f"Mean margins in points on {', '.join(tasks)}: {spelt(margins, '+z.1f')}."
             if self.table:
                 theirs = _margins(select(self.paper(), task=tasks), order)
                 evidence += f" The paper's on these tasks: {', '.join(map('{:+z.1f}'.format, theirs))}."
@@ -111,7 +121,7 @@ class Evidence:
 
         def describe(runs: pd.DataFrame) -> str:
             ours = [(OURS.get(method, method), [OURS.get(r, r) for r in rivals]) for method, rivals in order]
-            return _listed(_margins(runs, [*order, *ours]))
+            return spelt(_margins(runs, [*order, *ours]), "+z.1f")
 
         runs = partial(self.runs, [name for method, rivals in order for name in (method, *rivals)])
         paper = self.paper if self.table else None
@@ -170,10 +180,6 @@ def _margins(runs: pd.DataFrame, order: Order) -> pd.Series:
         if means.notna().all():
             margins[f"{label(method)} over {label(means.idxmin())}"] = means.min()
     return pd.Series(margins, dtype=float)
-
-
-def _listed(margins: pd.Series) -> str:
-    return ", ".join(f"{names} {margin:+z.1f}" for names, margin in margins.items())
 
 
 def no_better(runs: pd.DataFrame, order: Order) -> pd.DataFrame:

@@ -12,7 +12,8 @@ from hetl_book.figures import colour, facets, legend, new_figure
 from hetl_book.record import Study
 from hetl_book.record.grid import Row
 from hetl_book.record.ledger import Claim, not_testable, recorded
-from hetl_book.tlwc.fits import SUP, VARIANTS, auroc, fitted, own_weights
+from hetl_book.tlwc.fits import SUP, auroc, fitted, own_weights
+from hetl_book.tlwc.methods import label
 
 NEAR_ZERO = 0.1
 
@@ -70,8 +71,7 @@ def weight_panels(table: pd.DataFrame) -> Figure:
         for offset, column, name in ((0, "n_good", "matched"), (width, "n_bad", "mismatched")):
             shares = 100 * bins[column] / max(bins[column].sum(), 1)
             axes.bar(bins["bin_start"] + offset, shares, width, align="edge", color=colour(name), label=name)
-        title = f"{task}, {share:.0%}: {VARIANTS.get(method, method)}"
-        axes.set(title=title, xlabel="weight", ylabel="% of the group")
+        axes.set(title=f"{task}, {share:.0%}: {label(method)}", xlabel="weight", ylabel="% of the group")
     legend(figure)
     return figure
 
@@ -99,7 +99,7 @@ CLAIMS = [
         "It needs the paper's images and the round at which its weights were taken.",
         "tlwc_weights",
         not_testable("The figure is on DeCAF image features, which we lack.", _beside),
-        variant=f"{VARIANTS[SUP]}, with no shortcut",
+        variant=f"{label(SUP)}, with no shortcut",
         data="NUS-WIDE with DeCAF features",
     )
 ]
