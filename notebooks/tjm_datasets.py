@@ -16,7 +16,7 @@ domains = "USPS,MNIST,MSRC,VOC,A,W,D,C"
 import pandas as pd
 
 from hetl._errors import DataUnavailable
-from hetl_book.datasets.samples import sample_digits, sample_photographs
+from hetl_book.datasets.images import sample_digits, sample_photographs
 from hetl_book.figures import say, show, show_source, show_table
 from hetl_book.record import grid, listed, published
 from hetl_book.tjm.datasets import TJM_DATASETS, domain_statistics, sample_sheet

@@ -5,12 +5,9 @@ from __future__ import annotations
 from itertools import permutations
 from pathlib import Path
 
-from hetl_book.datasets import images, nusax
+from hetl_book.datasets import images, nusax, reuters
 from hetl_book.datasets.mfeat import load_mfeat
-from hetl_book.datasets.nus_wide.original import load_original_nus_wide
-from hetl_book.datasets.nus_wide.sample import load_nus_wide
-from hetl_book.datasets.reuters import sample as reuters
-from hetl_book.datasets.reuters.original import load_original_reuters
+from hetl_book.datasets.nus_wide import load_nus_wide, load_original_nus_wide
 from hetl_book.datasets.splits import check_seed
 from hetl_book.datasets.tasks import PairedTask, SameFeatureTask
 from hetl_book.datasets.webis import tasks as webis
@@ -113,13 +110,13 @@ def _load_original(name: str, seed: int, original: str | Path, features: Path | 
     if original == "fetch":
         _check_applies("original", original, name, (*SENTIMENT_TASKS, *TOPIC_TASKS))
         if name in TOPIC_TASKS:
-            return load_original_reuters(name, seed, None)
+            return reuters.load_original_reuters(name, seed, None)
         return webis.load_webis(name, seed, full=True)
     download = Path(original).expanduser().absolute()
     if name in SENTIMENT_TASKS:
         return load_original_webis(name, seed, download)
     if name in TOPIC_TASKS:
-        return load_original_reuters(name, seed, download)
+        return reuters.load_original_reuters(name, seed, download)
     return load_original_nus_wide(name, seed, download, features)
 
 

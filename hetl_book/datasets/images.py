@@ -3,16 +3,19 @@
 from __future__ import annotations
 
 import numpy as np
+from PIL import Image
 from scipy.io import loadmat
 from sklearn.preprocessing import normalize
 
 from hetl._typing import Array
 from hetl_book.datasets.cache import memoised
-from hetl_book.datasets.registry import fetch
+from hetl_book.datasets.registry import fetch, registry
 
 OFFICE_CALTECH = {"C": "Caltech10", "A": "amazon", "W": "webcam", "D": "dslr"}
 DIGITS = {"USPS": "src", "MNIST": "tar"}
 MSRC_VOC = {"MSRC": "src", "VOC": "tar"}
+OBJECTS = ("bike", "mug", "headphones")
+DIGIT_SHAPE = (16, 16)
 
 
 @memoised
@@ -33,6 +36,22 @@ def load_domain(domain: str, row_sums: bool = True) -> tuple[Array, Array]:
         X = normalize(_standardized_histograms(file[f"X_{side}"].toarray(), row_sums))
         y = file[f"Y_{side}"].toarray()
     return np.ascontiguousarray(X), y.ravel().astype(np.int64) - 1
+
+
+def sample_digits(domain: str) -> list[Array]:
+    """Return the first image of each class of ``"USPS"`` or ``"MNIST"``."""
+    X, y = load_domain(domain)
+    return list(X[np.unique(y, return_index=True)[1]].reshape(-1, *DIGIT_SHAPE))
+
+
+def sample_photographs(domain: str) -> list[Array]:
+    """Return an RGB photograph of each of ``OBJECTS`` from ``"C"``, ``"A"``, ``"W"`` or ``"D"``."""
+    photographs = []
+    for name in OBJECTS:
+        folder = f"office-caltech/images/{OFFICE_CALTECH[domain].lower()}/{name}/"
+        with Image.open(fetch(next(path for path in registry() if path.startswith(folder)))) as image:
+            photographs.append(np.asarray(image.convert("RGB")))
+    return photographs
 
 
 def _standardized_histograms(counts: Array, row_sums: bool) -> Array:

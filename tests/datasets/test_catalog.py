@@ -14,8 +14,8 @@ from hetl_book.datasets import (
     TOPIC_TASKS,
     load_paired_task,
     load_same_feature_task,
+    nus_wide,
 )
-from hetl_book.datasets.nus_wide import sample as nus_wide
 from hetl_book.datasets.registry import fetch
 from hetl_book.record import published
 from tests.datasets.checks import assert_no_leak, assert_same

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hetl_book.datasets import load_paired_task
-from hetl_book.datasets.nus_wide.original import CONCEPTS
+from hetl_book.datasets.nus_wide import CONCEPTS
 from tests.datasets.checks import assert_no_leak, assert_same
 
 pytestmark = pytest.mark.usefixtures("own_cache")

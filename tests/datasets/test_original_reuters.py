@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from hetl_book.datasets import load_paired_task
-from hetl_book.datasets.reuters.original import TOPICS, read_index
+from hetl_book.datasets.reuters import TOPICS, read_index
 from tests.datasets.checks import assert_no_leak, assert_same
 
 pytestmark = pytest.mark.usefixtures("own_cache")

@@ -1,29 +1,68 @@
-"""The original Reuters RCV1/RCV2 multilingual collection, ``rcv1rcv2aminigoutte.tar.bz2``."""
-
-from __future__ import annotations
+"""Reuters RCV1/RCV2 multilingual, news stories in six topics: a sample, and the original collection."""
 
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 from scipy import sparse
+from scipy.io import loadmat
+from sklearn.preprocessing import normalize
 
+from hetl._typing import Array, Matrix
 from hetl_book.datasets.archives import locate
-from hetl_book.datasets.cache import Arrays, cached_arrays
+from hetl_book.datasets.cache import Arrays, cached_arrays, memoised
 from hetl_book.datasets.registry import fetch, file_digest
-from hetl_book.datasets.reuters.sample import LANGUAGES, topic_task
-from hetl_book.datasets.splits import Sizes, draw, row_keys, split_documents
+from hetl_book.datasets.splits import Sizes, Split, draw, row_keys, split_documents, two_view_task
 from hetl_book.datasets.tasks import PairedTask
-from hetl_book.datasets.text import FEATURE_VERSION
+from hetl_book.datasets.text import FEATURE_VERSION, most_frequent
 
+LANGUAGES = {"FR": "FR", "GE": "GR", "IT": "IT", "SP": "SP"}
+SAMPLE_SIZES = Sizes(labeled=30, test=210, pairs=150, source=210)
 TOPICS = ["C15", "CCAT", "E21", "ECAT", "GCAT", "M11"]
 SIZES = Sizes(labeled=30, test=3000, pairs=500, source=3000)
+
+
+def load_reuters(name: str, seed: int) -> PairedTask:
+    """Load a task from the 600-story sample. One seed splits the stories alike in all languages."""
+    english, y = _read_sample("EN")
+    translated, _ = _read_sample(LANGUAGES[name])
+    split = split_documents(y, row_keys(english), SAMPLE_SIZES, seed)
+    # The sample numbers its six topics without naming them.
+    topics = [f"topic {number}" for number in range(1, 7)]
+    return topic_task(name, (english, translated), y, split, np.arange(len(y)).astype(str), topics)
+
+
+def topic_task(
+    name: str, views: tuple[Matrix, Matrix], y: Array, split: Split, ids: Array, topics: list[str]
+) -> PairedTask:
+    """Keep each language's most frequent terms in the bridge, and scale rows to unit length."""
+    source, target = (
+        normalize(X[:, most_frequent(X[rows])])
+        for X, rows in zip(views, (split.source_rows, split.pairs), strict=True)
+    )
+    return two_view_task(
+        name,
+        (source, target),
+        y,
+        split,
+        ids=ids,
+        class_names=topics,
+        pair_origin="published translations",
+    )
+
+
+@memoised
+def _read_sample(language: str) -> tuple[Matrix, Array]:
+    file = loadmat(fetch("reuters/reuters.mat"), variable_names=["truth", f"EN_{language}_sample"])
+    rows, columns, values = file[f"EN_{language}_sample"].T
+    X = sparse.csr_matrix((values, (rows.astype(int) - 1, columns.astype(int) - 1)))
+    return X, file["truth"].ravel().astype(np.int64) - 1
 
 
 def load_original_reuters(name: str, seed: int, original: Path | None) -> PairedTask:
     """Load English stories as the source, and stories written in the target language as the rest.
 
-    Without ``original`` the files are the registry's copies.
+    ``original`` is ``rcv1rcv2aminigoutte.tar.bz2``; without it the files are the registry's copies.
     """
     language = LANGUAGES[name]
     wanted = ["EN/Index_EN-EN", f"EN/Index_{language}-EN", f"{language}/Index_{language}-{language}"]

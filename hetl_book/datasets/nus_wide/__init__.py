@@ -1,1 +1,0 @@
-"""NUS-WIDE: photographs with their tags."""

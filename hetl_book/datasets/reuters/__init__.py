@@ -1,1 +1,0 @@
-"""The multilingual Reuters collection of news stories."""
