@@ -1,7 +1,5 @@
 """Finding the wanted files in a download, wherever it was unpacked, or in its archive."""
 
-from __future__ import annotations
-
 import shutil
 import tarfile
 import zipfile

@@ -1,7 +1,5 @@
 """Derived arrays, kept in the process and on disk."""
 
-from __future__ import annotations
-
 import warnings
 from collections.abc import Callable, Hashable
 from functools import lru_cache, wraps

@@ -1,7 +1,5 @@
 """Every task by name."""
 
-from __future__ import annotations
-
 from itertools import permutations
 from pathlib import Path
 

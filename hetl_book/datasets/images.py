@@ -1,7 +1,5 @@
 """TJM's image domains: Office and Caltech-256, USPS and MNIST, MSRC and VOC2007."""
 
-from __future__ import annotations
-
 import numpy as np
 from PIL import Image
 from scipy.io import loadmat

@@ -1,7 +1,5 @@
 """UCI Multiple Features: 2000 handwritten digits, each described in six ways."""
 
-from __future__ import annotations
-
 import numpy as np
 from sklearn.preprocessing import StandardScaler
 

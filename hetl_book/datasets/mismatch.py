@@ -1,7 +1,5 @@
 """Planted bad pairs (He et al. 2020, Figs. 5 and 6)."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 import numpy as np

@@ -1,7 +1,5 @@
 """NusaX: 1000 reviews, translated by people between English and languages of Indonesia."""
 
-from __future__ import annotations
-
 import csv
 from dataclasses import replace
 from functools import partial

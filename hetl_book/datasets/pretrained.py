@@ -1,7 +1,5 @@
 """Pretrained models that translate and embed text. Their output is cached chunk by chunk."""
 
-from __future__ import annotations
-
 import re
 import tempfile
 from collections.abc import Callable, Sequence

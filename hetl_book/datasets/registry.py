@@ -1,7 +1,5 @@
 """The checksummed list of data files, and their download."""
 
-from __future__ import annotations
-
 import csv
 import hashlib
 import os

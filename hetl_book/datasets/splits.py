@@ -1,7 +1,5 @@
 """Seeded splits that keep every scored document out of training."""
 
-from __future__ import annotations
-
 from collections.abc import Hashable, Iterable, Sequence
 from numbers import Integral
 from typing import NamedTuple

@@ -1,7 +1,5 @@
 """From raw text to TF-IDF over the most frequent words."""
 
-from __future__ import annotations
-
 import re
 import unicodedata
 from collections.abc import Callable, Iterable

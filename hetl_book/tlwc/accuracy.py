@@ -1,7 +1,5 @@
 """The experiment behind Tables 3 and 4 and Fig. 3 of He et al.: load a task, fit a method, score it."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from time import process_time
 

@@ -1,7 +1,5 @@
 """What the loaders deliver: Table 1 of He et al."""
 
-from __future__ import annotations
-
 import numpy as np
 
 from hetl_book.datasets import PairedTask, load_paired_task

@@ -1,7 +1,5 @@
 """Both domains in the space where HHTL or TLWC trains its classifier (He et al., Fig. 4)."""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import cycle
 

@@ -1,7 +1,5 @@
 """The lightest and the heaviest review pairs (He et al., Fig. 7)."""
 
-from __future__ import annotations
-
 import numpy as np
 from scipy.stats import rankdata
 

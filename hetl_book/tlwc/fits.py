@@ -1,7 +1,5 @@
 """The fits behind the pages that look inside TLWC."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any

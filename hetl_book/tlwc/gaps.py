@@ -1,7 +1,5 @@
 """What the TLWC paper leaves open, and what each reading of it does."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any

@@ -1,7 +1,5 @@
 """The paired methods by name, and the one way in which they are fitted and scored."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from functools import partial
 from typing import Any

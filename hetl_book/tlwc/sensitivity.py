@@ -1,7 +1,5 @@
 """How TLWC responds to its settings (He et al., Fig. 8)."""
 
-from __future__ import annotations
-
 import pandas as pd
 from matplotlib.figure import Figure
 

@@ -1,7 +1,5 @@
 """The weights of matched and mismatched pairs (He et al., Fig. 6)."""
 
-from __future__ import annotations
-
 import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure

@@ -1,7 +1,5 @@
 """The original Webis-CLS-10 archive, ``cls-acl10-processed.tar.gz``."""
 
-from __future__ import annotations
-
 from functools import partial
 from itertools import islice
 from pathlib import Path

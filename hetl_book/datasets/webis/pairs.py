@@ -1,7 +1,5 @@
 """The three origins of review pairs: published translations, T5 translations and mining."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 
 from scipy.optimize import linear_sum_assignment

@@ -1,7 +1,5 @@
 """Readers for the files of Webis-CLS-10: reviews, bags of words and published translations."""
 
-from __future__ import annotations
-
 import html
 import json
 import re

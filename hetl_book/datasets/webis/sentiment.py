@@ -1,7 +1,5 @@
 """The sentiment protocol of He et al.: from two languages' reviews to a task."""
 
-from __future__ import annotations
-
 from collections.abc import Callable
 from typing import NamedTuple
 

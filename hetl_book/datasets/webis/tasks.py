@@ -1,7 +1,5 @@
 """Webis-CLS-10: the sentiment of Amazon reviews, from English to French, German or Japanese."""
 
-from __future__ import annotations
-
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
