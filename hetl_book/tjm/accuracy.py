@@ -9,7 +9,7 @@ from scipy import stats
 from hetl_book.datasets import load_same_feature_task
 from hetl_book.record import Study, published
 from hetl_book.record.grid import Row, Run
-from hetl_book.record.ledger import Claim, Finding, Judge, recorded, spelt, verdict
+from hetl_book.record.ledger import Claim, Finding, Judge, recorded, select, spelt, verdict
 from hetl_book.tjm.protocol import by_task, claim, make_model, target_accuracy
 
 PAPER = published("tjm-table-3")
@@ -62,8 +62,11 @@ def table_3_runs(
 
 
 def table_3() -> pd.DataFrame:
-    """Our recorded Table 3, with the paper's rows and columns."""
-    return by_task(recorded("tjm_accuracy", task=list(PAPER.index), method=PAPER_METHODS))[list(PAPER)]
+    """Our recorded Table 3, with the paper's rows and columns. Runs with other settings have no part."""
+    wanted = set(map(TJM_ACCURACY.key, table_3_runs(list(PAPER.index), list(PAPER))))
+    rows = recorded("tjm_accuracy")
+    rows = rows[[TJM_ACCURACY.key(row) in wanted for row in rows.to_dict("records")]]
+    return by_task(select(rows, task=list(PAPER.index), method=PAPER_METHODS))[list(PAPER)]
 
 
 def mean_accuracy() -> pd.DataFrame:

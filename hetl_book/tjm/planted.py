@@ -93,7 +93,7 @@ CLAIMS = [
         "tjm_planted",
         Judge(
             _finds_irrelevant,
-            lambda: recorded("tjm_planted", method="TJM", kind=PLANTS[:3]),
+            lambda: recorded("tjm_planted", method="TJM", kind=PLANTS[:3], share=0.2),
             lambda runs: runs.assign(auroc=0.5),
         ),
         data="four of the paper's tasks, with irrelevant rows that we planted, since it marks none",

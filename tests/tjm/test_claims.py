@@ -1,10 +1,12 @@
 """Cases beyond the paper's table and the null model, which tests/test_claims.py gives to every rule."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
+from hetl_book.record import read_record
 from hetl_book.record.ledger import Verdict
-from hetl_book.tjm import accuracy, convergence, sensitivity
+from hetl_book.tjm import accuracy, convergence, planted, sensitivity
 
 
 @pytest.mark.parametrize("claim", accuracy.CLAIMS, ids=lambda claim: claim.statement[:30])
@@ -36,3 +38,12 @@ def test_a_rising_objective_costs_convergence_its_verdict():
     rounds = judge.runs().assign(accuracy=lambda rounds: rounds["round"].clip(upper=3))
     assert judge.rule(rounds.assign(objective=1 / rounds["round"])).verdict == Verdict.REPRODUCED
     assert judge.rule(rounds.assign(objective=rounds["round"])).verdict == Verdict.PARTLY
+
+
+@pytest.mark.parametrize(("page", "setting"), [(accuracy, {"reg": 100}), (planted, {"share": 0.5})])
+def test_runs_recorded_with_other_settings_change_no_finding(page, setting, tmp_path, monkeypatch):
+    study, before = page.CLAIMS[0].page, [claim.judge() for claim in page.CLAIMS]
+    runs = read_record(study)
+    pd.concat([runs, runs.assign(**setting, accuracy=0, auroc=0)]).to_csv(tmp_path / f"{study}.csv")
+    monkeypatch.setenv("HETL_RECORD", str(tmp_path))
+    assert [claim.judge() for claim in page.CLAIMS] == before
