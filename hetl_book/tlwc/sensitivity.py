@@ -7,7 +7,8 @@ from hetl_book.figures import colour, facets, legend, marker
 from hetl_book.record import Study
 from hetl_book.record.grid import Row, Run, grid
 from hetl_book.record.ledger import Claim, not_testable, recorded
-from hetl_book.tlwc.fits import VARIANTS, measures
+from hetl_book.tlwc.fits import measures
+from hetl_book.tlwc.methods import label
 
 PAPER_GRIDS = {
     "alpha": (1e-7, 1e-6, 1e-5, 1e-4, 1e-3, 1e-2),
@@ -49,9 +50,10 @@ def sensitivity_panels(table: pd.DataFrame) -> Figure:
     for axes, name, rows in panels:
         for method, runs in rows.groupby("method", sort=False):
             means = runs.groupby("value")[["accuracy", "untuned_accuracy"]].mean()
-            label, style = VARIANTS.get(method, method), {"color": colour(method), "marker": marker(method)}
-            axes.plot(means["accuracy"], label=label, **style)
-            axes.plot(means["untuned_accuracy"], ":", mfc="none", label=f"{label}, not fine-tuned", **style)
+            line, shade, shape = label(method), colour(method), marker(method)
+            axes.plot(means["accuracy"], color=shade, marker=shape, label=line)
+            line += ", not fine-tuned"
+            axes.plot(means["untuned_accuracy"], ":", color=shade, marker=shape, mfc="none", label=line)
         if name == "eta":  # its grid includes 0
             axes.set_xscale("symlog", base=2, linthresh=0.5, linscale=0.5)
             axes.set_xticks(means.index, [f"{value:g}" for value in means.index])
