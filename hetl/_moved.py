@@ -8,7 +8,6 @@ from typing import Any
 
 #: A released module, and the modules in which its names are looked up, in order.
 MODULES = {
-    "hetl.cli.own_data": "hetl.cli.adapt hetl.cli.weigh hetl.cli.transfer hetl.cli.samples",
     "hetl.datasets": "hetl_book.datasets",
     "hetl.datasets.cache": "hetl_book.datasets.cache",
     "hetl.datasets.catalog": "hetl_book.datasets.catalog",
@@ -109,7 +108,7 @@ MODULES = {
     "hetl.site.build": "hetl_book.site.build",
     "hetl.site.execute": "hetl_book.site.execute",
     "hetl.site.extension": "hetl_book.site.extension",
-    "hetl.site.notebooks": "hetl_book.site.notebooks",
+    "hetl.site.notebooks": "hetl_book.site.notebooks hetl.cli.parsing",
     "hetl.site.pages": "hetl_book.site.pages",
     "hetl.site.refresh": "hetl_book.site.refresh",
     "hetl.site.reproduce": "hetl_book.site.reproduce",

@@ -9,16 +9,15 @@ import typer
 
 from hetl import __version__
 from hetl._errors import Unavailable
-from hetl.cli import adapt, data, samples, transfer, weigh
-from hetl.cli.reproduce import ReproduceCommand, reproduce
+from hetl.cli import data, own_data
+from hetl.cli.parsing import Command
+from hetl.cli.reproduce import reproduce
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
-app.command(cls=ReproduceCommand)(reproduce)
+app.command(cls=Command)(reproduce)
 app.add_typer(data.app, name="data")
-app.command(cls=adapt.AdaptCommand)(adapt.adapt)
-app.command(cls=weigh.WeighCommand)(weigh.weigh)
-app.command()(transfer.transfer)
-app.command()(samples.samples)
+for command in (own_data.adapt, own_data.weigh, own_data.transfer, own_data.samples):
+    app.command(cls=Command)(command)
 
 
 def _print_version(asked: bool) -> None:

@@ -3,30 +3,18 @@
 import os
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated
 
 import typer
-from typer.core import TyperCommand
+
+from hetl._errors import import_extra
+from hetl.cli.parsing import named_values
 
 
 class Recompute(StrEnum):
     NONE = "none"
     SAMPLE = "sample"
     ALL = "all"
-
-
-class ReproduceCommand(TyperCommand):
-    """Reads papermill's ``-p NAME VALUE``; typer has no repeatable option with two values."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        remaining, joined = list(args), []
-        while remaining:
-            joined.append(remaining.pop(0))
-            if joined[-1] in ("-p", "--parameter"):
-                if len(remaining) < 2 or "=" in remaining[0]:
-                    raise typer.BadParameter("-p takes a name and a value, as in: -p reg 0.1")
-                joined.append(f"{remaining.pop(0)}={remaining.pop(0)}")
-        return super().parse_args(ctx, joined)
 
 
 def reproduce(
@@ -54,15 +42,12 @@ def reproduce(
     ] = None,
 ) -> None:
     """Run the notebooks, check them against the record and build the book."""
-    from hetl._errors import import_extra
     from hetl_book.site.build import BuildError
-    from hetl_book.site.notebooks import parse_value
     from hetl_book.site.reproduce import reproduce as run
 
     if jobs < 1 and jobs != -1:
         raise ValueError(f"--jobs must be positive, or -1 for one per core, got {jobs}.")
-    settings = (text.partition("=") for text in parameter or ())
-    parameters = {"recompute": recompute.value, **{name: parse_value(value) for name, _, value in settings}}
+    parameters = {"recompute": recompute.value, **named_values(parameter)}
     if parameters["recompute"] not in list(Recompute):
         raise ValueError(f"recompute must be none, sample or all, got {parameters['recompute']!r}.")
     if scheduler:  # fail once, here, instead of in every notebook

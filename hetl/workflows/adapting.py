@@ -1,7 +1,7 @@
 """``hetl adapt``: predict a target that has the source's features."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -20,7 +20,7 @@ from hetl.subspace import AdaptedClassifier, CautiousTransfer, SourceOnly
 from hetl.subspace.neighbors import NearestNeighbor
 from hetl.subspace.scaling import DomainScaling, is_another_mix, separate_scalings
 from hetl.workflows import tables
-from hetl.workflows.answer import Answer, Listing, Model, Weights
+from hetl.workflows.answer import Answer, Embedding, Listing, Model, Weights
 from hetl.workflows.methods import choose_method, make_estimator
 from hetl.workflows.preparing import check_named_columns, fit_features, stack_tables
 from hetl.workflows.progress import collected_warnings, stages
@@ -58,7 +58,7 @@ class _Domains:
     def fit(self, estimator: Any, preparation: Any = None) -> tuple[Model, Array]:
         """The fitted model, and its probabilities for the target."""
         scales_itself = isinstance(estimator, CautiousTransfer | SourceOnly)
-        source, target = (self.source, self.target) if scales_itself else self.scaled(self.scalings)
+        source, target = (self.source, self.target) if scales_itself else self.scaled()
         metadata = {} if isinstance(estimator, NearestNeighbor) else {"X_target": target}
         classifier = estimator if is_classifier(estimator) else AdaptedClassifier(estimator)
         classifier.fit(source, self.y_source, **metadata)
@@ -69,8 +69,20 @@ class _Domains:
         model, probabilities = self.fit(estimator)
         return model.classes_[probabilities.argmax(axis=1)]
 
-    def scaled(self, scalings: tuple[DomainScaling, DomainScaling]) -> tuple[Matrix, Matrix]:
-        return scalings[0](self.source), scalings[1](self.target)
+    def scaled(self) -> tuple[Matrix, Matrix]:
+        return self.scalings[0](self.source), self.scalings[1](self.target)
+
+    def view(self, adapter: Any) -> Embedding:
+        return domains_view(adapter, [self.source, self.target], self.scaled())
+
+    def coordinates(self, adapter: Any, labeled: Array) -> pd.DataFrame:
+        rows = [np.arange(len(labeled)), np.arange(self.target.shape[0])]
+        Z = embedded_domains(adapter, self.scaled(), rows)
+        where = {
+            "domain": np.repeat(["source", "target"], list(map(len, rows))),
+            "position": np.r_[labeled, rows[1]] + 1,
+        }
+        return pd.DataFrame(where | {f"z{at + 1}": column for at, column in enumerate(Z.T)})
 
 
 def adapt(
@@ -82,6 +94,7 @@ def adapt(
     settings: Mapping[str, Any] | None = None,
     standardize: bool = True,
     probabilities: bool = False,
+    embedding: Source | None = None,
     seed: int = 0,
     progress: bool = False,
     **reading: Any,
@@ -105,6 +118,8 @@ def adapt(
         SourceOnly always scale the columns in their own way.
     probabilities : bool, default=False
         Add a column ``probability_<class>`` for each class.
+    embedding : path, optional
+        Where saving the answer writes every row's place in the method's embedding.
     seed : int, default=0
     progress : bool, default=False
         Show long work on stderr.
@@ -117,7 +132,10 @@ def adapt(
         Its table has the columns ``position``, ``prediction`` and ``confidence``.
     """
     method, options = choose_method(method, SAME_FEATURE_METHODS), ReadOptions(label=label, **reading)
-    settings = _checked_settings(method, settings or {})
+    settings = settings or {}
+    _estimator(method, 1, seed, settings)  # to refuse a misspelt setting before the work
+    if embedding is not None and method in (SOURCE_ONLY, NEAREST_ROW):
+        raise ValueError(f"--embedding: {method} does not adapt, so it has no embedding.")
     inputs = [*(source if isinstance(source, list | tuple) else [source]), target]
     if len(inputs) < 2:
         raise ValueError("At least one source is needed.")
@@ -152,7 +170,9 @@ def adapt(
             f"probability_{name}": column for name, column in zip(model.classes_, scores.T, strict=True)
         }
     table = tables.output_table(target_table, options, found)
-    adapter, scalings = _adapter(model.classifier, domains)
+    adapter, domains = _adapter(model.classifier, domains)
+    coordinates = partial(domains.coordinates, adapter, labeled)
+    by_class = partial(classes_view, X_target, model.classes_, scores)
     weights = _source_weights(adapter, len(labeled))
     listings = [
         tables.class_listing(domains.y_source, y_target, table, verdict),
@@ -168,30 +188,24 @@ def adapt(
         verdict=verdict,
         weights=weights,
         listings=listings,
-        embed=(
-            partial(_domains_view, adapter, domains, scalings)
-            if adapter
-            else partial(classes_view, X_target, model.classes_, scores)
-        ),
+        embed=partial(domains.view, adapter) if adapter else by_class,
         model=model,
-        coordinates=partial(_coordinates, adapter, domains, scalings, labeled) if adapter else None,
+        coordinates=coordinates if adapter else None,
+        files={} if embedding is None else {"--embedding": (embedding, coordinates())},
     )
 
 
-def _checked_settings(method: str, settings: Mapping[str, Any]) -> Mapping[str, Any]:
-    known = list(_estimator(method, 1, 0, {}).get_params())
+def _estimator(method: str, n_features: int, seed: int, settings: Mapping[str, Any]) -> Any:
+    is_nearest = method == NEAREST_ROW
+    estimator = (
+        NearestNeighbor() if is_nearest else make_estimator(method, normalize=False, random_state=seed)
+    )
+    known = estimator.get_params()
     if unknown := [name for name in settings if name not in known]:
         raise ValueError(
             f"--set {unknown[0]!r}: the parameters of {method} are {', '.join(known) or 'none'}."
         )
-    return settings
-
-
-def _estimator(method: str, n_features: int, seed: int, settings: Mapping[str, Any]) -> Any:
-    if method == NEAREST_ROW:
-        return NearestNeighbor()
-    estimator = make_estimator(method, normalize=False, random_state=seed)
-    if getattr(estimator, "n_components", None) is not None:
+    if known.get("n_components") is not None:
         estimator.set_params(n_components=min(estimator.n_components, n_features))
     return estimator.set_params(**settings)
 
@@ -270,27 +284,11 @@ def _findings(predictions: dict[str, Array], verdict: TransferVerdict) -> list[s
     return findings
 
 
-def _adapter(classifier: Any, domains: _Domains) -> tuple[Any, tuple[DomainScaling, DomainScaling]]:
-    """The part of the classifier that has an embedding, or None, and the scalings of its input."""
+def _adapter(classifier: Any, domains: _Domains) -> tuple[Any, _Domains]:
+    """The part of the classifier that has an embedding, or None, and the domains with its scalings."""
     if isinstance(classifier, CautiousTransfer):
-        return classifier.conditional_, (classifier.scaling_, classifier.scaling_)
-    return None if isinstance(classifier, SourceOnly | NearestNeighbor) else classifier, domains.scalings
-
-
-def _domains_view(adapter: Any, domains: _Domains, scalings: tuple[DomainScaling, DomainScaling]) -> Any:
-    return domains_view(adapter, [domains.source, domains.target], domains.scaled(scalings))
-
-
-def _coordinates(
-    adapter: Any, domains: _Domains, scalings: tuple[DomainScaling, DomainScaling], labeled: Array
-) -> pd.DataFrame:
-    rows = [np.arange(len(labeled)), np.arange(domains.target.shape[0])]
-    Z = embedded_domains(adapter, domains.scaled(scalings), rows)
-    where = {
-        "domain": np.repeat(["source", "target"], list(map(len, rows))),
-        "position": np.r_[labeled, rows[1]] + 1,
-    }
-    return pd.DataFrame(where | {f"z{at + 1}": column for at, column in enumerate(Z.T)})
+        return classifier.conditional_, replace(domains, scalings=(classifier.scaling_, classifier.scaling_))
+    return None if isinstance(classifier, SourceOnly | NearestNeighbor) else classifier, domains
 
 
 def _source_weights(model: Any, n_source: int) -> Weights | None:

@@ -1,7 +1,7 @@
 """What a workflow returns: the table to save, and what to say about it."""
 
 import os
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -107,6 +107,8 @@ class Answer:
         ``adapt`` only: returns every row's place in the method's embedding, as a DataFrame.
     next_step : str
         What to do with an answer that has no verdict.
+    files : dict
+        The further files that :meth:`save` writes: a path and its content, by the option that asks for it.
     """
 
     title: str
@@ -121,6 +123,7 @@ class Answer:
     model: Model | None = field(default=None, repr=False)
     coordinates: Callable[[], pd.DataFrame] | None = field(default=None, repr=False)
     next_step: str = ""
+    files: dict[str, tuple[Source, Any]] = field(default_factory=dict, repr=False)
 
     @property
     def summary(self) -> list[str]:
@@ -130,14 +133,9 @@ class Answer:
         last = " ".join(filter(None, [*parts, self.next_step]))
         return [*self.findings, last] if last else [*self.findings]
 
-    def save(
-        self, out: Source, report: Source | None = None, extra: Mapping[str, tuple[Source, Any]] | None = None
-    ) -> None:
-        """Write the table and, if asked, the HTML report: all or nothing, and never over an input.
-
-        ``extra`` maps an option's name to the path and the content (text or a DataFrame) of one more file.
-        """
-        files = {"--out": (out, self.table.round(4)), **(extra or {})}
+    def save(self, out: Source, report: Source | None = None) -> None:
+        """Write the table, the ``files`` and, if asked, the report: all or nothing, never over an input."""
+        files = {"--out": (out, self.table.round(4)), **self.files}
         paths = {option: path for option, (path, _) in files.items()}
         check_outputs({**paths, "--report": report}, self.inputs)
         texts = {path: _as_text(content, path) for path, content in files.values()}

@@ -8,7 +8,6 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfVectorizer
 
 from hetl._memory import require_memory
 from hetl._rows import fullest_columns, stored_values, to_dense, unit_rows
@@ -19,7 +18,7 @@ from hetl.io.reading import read_table
 from hetl.io.table import ReadOptions, Table, counted, fold, is_unnamed, listing, without_zero_fraction
 from hetl.subspace.scaling import comparable as comparable
 from hetl.subspace.scaling import is_another_mix as is_another_mix
-from hetl.workflows.words import split_words
+from hetl.workflows.words import fit_tf_idf
 
 MOST_CATEGORIES = 50
 # Values decide how a matrix is stored, so that CSV and svmlight give the same answer.
@@ -31,14 +30,13 @@ LEAST_WORD_LIKENESS = 0.25
 def check_named_columns(tables: Sequence[Table], options: ReadOptions) -> None:
     """Refuse a misspelt --text, --ignore or --keep, which would otherwise change nothing unnoticed."""
     with_columns = [table for table in tables if table.kind != "lines"]
-    for option, names in (("--text", options.text), ("--ignore", options.ignore)):
-        has_lines = option == "--text" and len(with_columns) < len(tables)
+    # A file of lines is its own text, whatever --text calls it.
+    texts = options.text if len(with_columns) == len(tables) else ()
+    for option, names in (("--text", texts), ("--ignore", options.ignore), ("--keep", options.keep)):
+        find = Table.find_feature if option == "--keep" else Table.find
         for name in names:
-            if not has_lines and not any(table.find(name) for table in with_columns):
+            if not any(find(table, name) for table in with_columns):
                 raise (with_columns or tables)[0].missing(name, option)
-    for name in options.keep:
-        if not any(table.find_feature(name) for table in with_columns):
-            raise (with_columns or tables)[0].missing(name, "--keep")
 
 
 @dataclass
@@ -116,9 +114,9 @@ def fit_features(
     and a column for each of its categories. Of text and other mostly-zero data, the ``max_width`` columns
     that are filled most often are kept, and stay sparse.
     """
-    fitted, documents = Preparation(options), [table.documents(options) for table in tables]
-    if any(texts is not None for texts in documents):
-        return fitted, _fit_words(fitted, tables, documents, max_width, advice)
+    fitted = Preparation(options)
+    if _are_text(tables, options):
+        return fitted, _fit_words(fitted, tables, max_width, advice)
     matrices = _matrices(tables, _fit_columns(fitted, tables, advice), advice)
     fitted.width = matrices[0].shape[1]
     for table, X in zip(tables, matrices, strict=True):
@@ -185,21 +183,21 @@ def _fit_columns(fitted: Preparation, tables: Sequence[Table], advice: str) -> l
     first, columns = dense[0]
     kept = set(map(first.find_feature, fitted.options.keep))
     fills = [_fill(first, name, values, name in kept) for name, values in columns.items()]
-    unused = [name for name, fill in zip(columns, fills, strict=True) if fill == []]
+    used = {name: fill for name, fill in zip(columns, fills, strict=True) if fill != []}
+    unused = [name for name in columns if name not in used]
+    coded = [name for name, fill in used.items() if isinstance(fill, list)]
     # Beside free text, a lone column of categories is likelier a label than the features.
-    if all(isinstance(fill, list) for fill in fills) and (
-        len(unused) == len(fills) or any(len(set(first.strings(name))) > MOST_CATEGORIES for name in unused)
-    ):
+    is_all_words = len(coded) == len(used)
+    if not used or (is_all_words and any(len(set(first.strings(n))) > MOST_CATEGORIES for n in unused)):
         raise _no_features(first)
     _leave_out(first, unused, "no numbers, and no categories")
-    if coded := [name for name, fill in zip(columns, fills, strict=True) if isinstance(fill, list) and fill]:
+    if coded:
         first.note(f"{listing(coded)} read as categories, each a feature; --ignore leaves a column out.")
     names = next((own for _, own in dense if not all(map(is_unnamed, own))), columns)
     fitted.columns = {name: fill for name, fill in zip(names, fills, strict=True) if fill != []}
-    used = {name for name, fill in zip(columns, fills, strict=True) if fill != []}
     label = first.find(fitted.options.label)
     unlabeled = [name for name in first.columns if name != label]
-    for layout in ([name for name in columns if name in used], unlabeled, list(first.columns)):
+    for layout in (used, unlabeled, first.columns):
         fitted.places[len(layout)] = [at for at, name in enumerate(layout) if name in used]
     return [own and _encoded(table, own, fills) for table, own in zip(tables, found, strict=True)]
 
@@ -241,22 +239,22 @@ def _encoded(table: Table, own: dict[str, Any], fills: Any) -> dict[str, Array]:
     return encoded
 
 
-def _fit_words(
-    fitted: Preparation, tables: Sequence[Table], documents: list[Any], max_width: int, advice: str
-) -> list[Matrix]:
-    with_text = next(table for table, texts in zip(tables, documents, strict=True) if texts is not None)
-    texts = [
-        text
-        for table, own in zip(tables, documents, strict=True)
-        for text in _checked_texts(table, own, fitted.options, with_text)
-    ]
-    if not any(map(split_words, texts)):
-        raise ValueError(f"{tables[0].origin} holds no words: every text is empty or only punctuation.")
-    fitted.words = TfidfVectorizer(analyzer=split_words, sublinear_tf=True)
-    whole = fitted.words.fit_transform(texts)
-    fitted.kept = _fullest_columns([whole], max_width, tables[0], "frequent words")
-    whole, stops = unit_rows(_narrowed(whole, fitted.kept)), np.cumsum([len(table) for table in tables])
-    matrices = [whole[stop - len(table) : stop] for table, stop in zip(tables, stops, strict=True)]
+def _are_text(tables: Sequence[Table], options: ReadOptions) -> bool:
+    is_text = [table.documents(options) is not None for table in tables]
+    if any(is_text) and not all(is_text):
+        with_text, without = tables[is_text.index(True)], tables[is_text.index(False)]
+        raise ValueError(
+            f"{with_text.origin} holds text, so {without.origin} must too. Name its column with --text, "
+            f"which may be repeated; it has {listing(without.columns)}."
+        )
+    return all(is_text)
+
+
+def _fit_words(fitted: Preparation, tables: Sequence[Table], max_width: int, advice: str) -> list[Matrix]:
+    collections = [checked_texts(table, fitted.options) for table in tables]
+    fitted.words, matrices = fit_tf_idf(collections, tables[0].origin)
+    fitted.kept = _fullest_columns(matrices, max_width, tables[0], "frequent words")
+    matrices = [unit_rows(_narrowed(X, fitted.kept)) for X in matrices]
     usage = unit_rows(np.vstack([X.sum(axis=0) for X in matrices]))
     for table, likeness in zip(tables, usage @ usage[0], strict=True):
         if likeness < LEAST_WORD_LIKENESS:
@@ -266,14 +264,9 @@ def _fit_words(
     return matrices
 
 
-def _checked_texts(
-    table: Table, texts: list[str] | None, options: ReadOptions, with_text: Table
-) -> list[str]:
-    if texts is None:
-        raise ValueError(
-            f"{with_text.origin} holds text, so {table.origin} must too. Name its column with --text, "
-            f"which may be repeated; it has {listing(table.columns)}."
-        )
+def checked_texts(table: Table, options: ReadOptions) -> list[str]:
+    """The documents of a table that has some, with notes on empty ones and on unused columns."""
+    texts = table.documents(options) or []
     if not any(texts):
         raise ValueError(f"{table.origin}: the text is empty in every row.")
     if empty := texts.count(""):

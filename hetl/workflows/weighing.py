@@ -2,8 +2,7 @@
 
 import os
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -20,21 +19,9 @@ from hetl.workflows import tables
 from hetl.workflows.answer import Answer, Listing, Weights
 from hetl.workflows.checking import MARK_COLUMN, checked_finding, pairs_to_check
 from hetl.workflows.methods import WIDE
-from hetl.workflows.preparing import _checked_texts, check_named_columns, read_features
+from hetl.workflows.preparing import check_named_columns, checked_texts, read_features
 from hetl.workflows.progress import collected_warnings, stages
 from hetl.workflows.views import pairs_view
-
-
-@dataclass(frozen=True)
-class _Weighed(Answer):
-    """An answer that also saves the files of ``--clean`` and ``--to-check``."""
-
-    files: dict[str, tuple[Source, Any]] = field(default_factory=dict, repr=False)
-
-    def save(
-        self, out: Source, report: Source | None = None, extra: Mapping[str, tuple[Source, Any]] | None = None
-    ) -> None:
-        super().save(out, report, {**self.files, **(extra or {})})
 
 
 def weigh(
@@ -119,12 +106,10 @@ def weigh(
     if to_check is not None:
         chosen = pairs_to_check(assessment.scores)
         sheet = {"position": pairing.source[chosen] + 1, MARK_COLUMN: ""}
-        outputs["--to-check"] = (
-            to_check,
-            pd.DataFrame(sheet | _halves(source, target, pairing, options, chosen)),
-        )
+        sheet |= _halves(source, target, pairing, options, chosen)
+        outputs["--to-check"] = to_check, pd.DataFrame(sheet)
         next_step = f"Write yes or no under {MARK_COLUMN!r} in {to_check}, and give that file to --checked."
-    return _Weighed(
+    return Answer(
         title=f"Pairs of {source.origin} and {target.origin}",
         inputs=[source_pairs, target_pairs, *([] if checked is None else [checked])],
         table=tables.output_table(source, options, dict(found.reindex(range(len(source))))),
@@ -151,7 +136,7 @@ def assess_text_files(
     if not both_are_text(source, target, options):
         return None
     halves = (
-        np.array(_checked_texts(table, table.documents(options), options, table), dtype=object)[rows]
+        np.array(checked_texts(table, options), dtype=object)[rows]
         for table, rows in ((source, pairing.source), (target, pairing.target))
     )
     return assess_texts(*halves, encoder=encoder, line_numbers=source.rows[pairing.source])

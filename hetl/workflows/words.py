@@ -36,8 +36,14 @@ def split_words(text: str) -> list[str]:
 
 def tf_idf(collections: Sequence[Sequence[str]], origin: str) -> list[Matrix]:
     """One sparse matrix per collection of documents, over one vocabulary. No label is involved."""
+    return fit_tf_idf(collections, origin)[1]
+
+
+def fit_tf_idf(collections: Sequence[Sequence[str]], origin: str) -> tuple[TfidfVectorizer, list[Matrix]]:
+    """The vectorizer, for more documents, and the matrices of :func:`tf_idf`."""
     documents = [document for collection in collections for document in collection]
     if not any(map(split_words, documents)):
         raise ValueError(f"{origin} holds no words: every text is empty or only punctuation.")
-    matrix = TfidfVectorizer(analyzer=split_words, sublinear_tf=True).fit_transform(documents)
-    return [matrix[start:stop] for start, stop in pairwise([0, *accumulate(map(len, collections))])]
+    vectorizer = TfidfVectorizer(analyzer=split_words, sublinear_tf=True)
+    matrix, edges = vectorizer.fit_transform(documents), [0, *accumulate(map(len, collections))]
+    return vectorizer, [matrix[start:stop] for start, stop in pairwise(edges)]

@@ -61,19 +61,6 @@ def assign_parameters(names: Sequence[str], parameters: Mapping[str, Any]) -> di
     return {name: {key: parameters[key] for key in parameters if key in accepted[name]} for name in names}
 
 
-def parse_value(text: str) -> Any:
-    """A command-line value as a boolean, None or a number where it spells one, else as text."""
-    words = {"true": True, "false": False, "null": None}
-    if text == "None" or text.lower() in words:  # "none" stays text: it is a value of `recompute`
-        return words.get(text.lower())
-    for kind in (int, float):
-        try:
-            return kind(text)
-        except ValueError:
-            pass
-    return text
-
-
 def read_notebook(path: Path) -> NotebookNode:
     return nbformat.read(path, as_version=4)
 
