@@ -33,15 +33,9 @@ class BuildError(RuntimeError):
 def build_site(notebooks: Mapping[str, NotebookNode], workspace: Path) -> Path:
     """Build in ``workspace``, with warnings as errors, and return the folder of the site."""
     source, html = workspace / "source", workspace / "html"
-    for page in (project_root() / "book").rglob("*"):
-        if page.is_file():
-            _copy(page, source / page.relative_to(project_root()))
     installed = Path(hetl.__file__).parents[1]
-    for package in ("hetl", "hetl_book"):  # for the chapters that show code with literalinclude
-        for module in (installed / package).rglob("*.py"):
-            _copy(module, source / module.relative_to(installed))
-    for file in ("_config.yml", "_toc.yml"):
-        shutil.copyfile(project_root() / file, source / file)
+    _copy(project_root(), ["book/**/*", "_config.yml", "_toc.yml"], source)
+    _copy(installed, ["hetl/**/*.py", "hetl_book/**/*.py"], source)  # for the chapters' literalinclude
     for name, notebook in notebooks.items():
         write_notebook(notebook, source / "notebooks" / f"{name}.ipynb")
     command = [sys.executable, "-c", _JUPYTER_BOOK, str(source), str(html)]
@@ -51,10 +45,12 @@ def build_site(notebooks: Mapping[str, NotebookNode], workspace: Path) -> Path:
     return html
 
 
-def _copy(file: Path, copy: Path) -> None:
+def _copy(root: Path, patterns: list[str], folder: Path) -> None:
     """File by file: an installed copy may be read-only, and copytree keeps that."""
-    copy.parent.mkdir(parents=True, exist_ok=True)
-    shutil.copyfile(file, copy)
+    for file in (path for pattern in patterns for path in root.glob(pattern) if path.is_file()):
+        copy = folder / file.relative_to(root)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
 
 
 if __name__ == "__main__":

@@ -79,25 +79,18 @@ def _changed_parameters(notebook: NotebookNode) -> dict[str, Any]:
 
 def _rerun_section(notebook: NotebookNode, name: str, command: list[str], changed: Mapping[str, Any]) -> str:
     for parameter, value in changed.items():
-        command = [
-            *command,
-            *(["--recompute"] if parameter == "recompute" else ["-p", parameter]),
-            str(value),
-        ]
+        option = ["--recompute"] if parameter == "recompute" else ["-p", parameter]
+        command = [*command, *option, str(value)]
     comments = parameter_comments(notebook)
-    rows = [
-        "| "
-        + " | ".join(text.replace("|", r"\|") for text in (f"`{key}`", f"`{value}`", comments[key]))
-        + " |"
-        for key, value in default_parameters(notebook).items()
-    ]
+    cells = [(f"`{key}`", f"`{value}`", comments[key]) for key, value in default_parameters(notebook).items()]
+    rows = [" | ".join(text.replace("|", r"\|") for text in row) for row in cells]
     return "\n".join(
         [
             f"## Rerun this page\n\n```bash\n{shlex.join(command)}\n```\n",
             "Run this in the folder where you built the book ({doc}`../book/rerunning`), or "
             f"{{download}}`download the notebook <{name}.ipynb>`. Add `-p NAME VALUE` to set a parameter.\n",
             "```{table}\n:class: hetl-parameters\n\n| parameter | default | meaning |\n|---|---|---|",
-            *rows,
+            *(f"| {row} |" for row in rows),
             "```",
         ]
     )
