@@ -199,8 +199,9 @@ def _deliver(
     answer = work()
     answer.save(out, report)
     paths = [path for path in outputs.values() if path is not None]
+    written = ", ".join(map(str, paths[:-1])) + f" and {paths[-1]}" if paths[1:] else out
     notes = (f"Note: {note}" for note in answer.notes)
-    text = "\n".join([*notes, *answer.summary, f"Wrote {' and '.join(map(str, paths))}."])
+    text = "\n".join([*notes, *answer.summary, f"Wrote {written}."])
     # A terminal that cannot show a label's script must not turn finished work into an error.
     encoding = typer.get_text_stream("stdout").encoding or "utf-8"
     typer.echo(text.encode(encoding, "backslashreplace").decode(encoding), err=any(map(_is_stream, paths)))

@@ -26,6 +26,8 @@ class Command(TyperCommand):
                 spelt.append(f"{remaining.pop(0)}={remaining.pop(0)}")
             elif metavars.get(flag, "").endswith("...") and remaining[1:] and remaining[1][:1] != "-":
                 remaining.insert(1, flag)
+            elif " " in metavars.get(flag, "") and metavars.keys() & remaining[:2]:
+                raise BadParameter(f"{flag} takes two values: {metavars[flag]}")
         return super().parse_args(ctx, spelt)
 
 

@@ -233,6 +233,8 @@ def _verdict(
     """The method saw no target label, so all its predictions are held out already."""
     if strange := np.setdiff1d(y, ["", *domains.y_source]).tolist():
         target.note(f"{listing(strange)} cannot be predicted: the source has no such class.")
+        if np.isin(y, ["", *strange]).all():
+            return no_verdict(y, "Spell the classes alike in both files.", "The files share no class.")
     if copies := np.isin(fingerprints(domains.target), fingerprints(domains.source))[y != ""].sum():
         target.note(f"{counted(copies, 'labelled row')} also in the source, which flatters transfer.")
     X = domains.scalings[1](domains.target)
@@ -263,7 +265,8 @@ def _labels_to_ask_for(adapted: Array, unadapted: Array) -> str:
     needed = labels_needed(share / 2, share)
     if needed > len(adapted):
         return (
-            "Too few answers were changed for labels to show a clear winner. A few dozen show the accuracy."
+            f"It differs from {SOURCE_ONLY} on too few rows for labels to show which is better. To measure "
+            "its accuracy, label a few dozen random target rows."
         )
     return (
         f"To find out, label about {needed:,} random target rows: enough if one of the two is right three "

@@ -99,7 +99,7 @@ class Answer:
     weights : Weights or None
     listings : list of Listing
         Each class, and the most doubtful rows or pairs.
-    embed : callable or None
+    embed : callable
         Returns the :class:`Embedding`, which is computed only for those who look at it.
     model : Model or None
         Predicts further target rows; None for ``weigh``.
@@ -119,7 +119,7 @@ class Answer:
     verdict: TransferVerdict | None
     weights: Weights | None
     listings: list[Listing]
-    embed: Callable[[], Embedding] | None = field(repr=False)
+    embed: Callable[[], Embedding] = field(repr=False)
     model: Model | None = field(default=None, repr=False)
     coordinates: Callable[[], pd.DataFrame] | None = field(default=None, repr=False)
     next_step: str = ""

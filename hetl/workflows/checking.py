@@ -1,5 +1,7 @@
 """The share of wrong pairs, from a sample that the user has marked."""
 
+from pathlib import Path
+
 import numpy as np
 from scipy.stats import binomtest
 
@@ -23,6 +25,18 @@ def share_interval(is_wrong: Array) -> tuple[float, float]:
     """Wilson's 95% interval. Drawing across the ranking only makes it safer."""
     low, high = binomtest(int(is_wrong.sum()), len(is_wrong)).proportion_ci(method="wilson")
     return float(low), float(high)
+
+
+def has_marks(path: Source) -> bool:
+    """Whether ``path`` is a ``--to-check`` file that someone has begun to fill in."""
+    if not Path(path).expanduser().is_file():
+        return False
+    try:
+        table = read_table(path, ReadOptions(header=True))
+    except ValueError:
+        return False
+    column = table.find(MARK_COLUMN)
+    return column is not None and any(table.strings(column))
 
 
 def checked_finding(path: Source, positions: Array) -> str:

@@ -37,9 +37,9 @@ def render_report(answer: Answer, written: Sequence[str] = ()) -> str:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    weights, embedding = answer.weights, answer.embed() if answer.embed else None
+    weights, embedding = answer.weights, answer.embed()
     # The legend is HTML, since a browser has fonts for every script and matplotlib has not.
-    styles = group_styles(embedding.groups) if embedding else {}
+    styles = group_styles(embedding.groups)
     return environment.get_template("report.html").render(
         answer=answer,
         written=written,
@@ -49,7 +49,6 @@ def render_report(answer: Answer, written: Sequence[str] = ()) -> str:
         embedding_images={
             moment: _image(partial(draw_embedding, embedding=embedding, moment=moment), height=3.6)
             for moment in ("before", "after")
-            if embedding
         },
         legend=[(name, shade, _SHAPES[shape]) for name, (shade, shape) in styles.items()],
     )

@@ -79,7 +79,8 @@ class TransferVerdict:
     @property
     def scores(self) -> list[tuple[str, str, float]]:
         """The name that people see, a few words on what it is, and the accuracy, for each prediction."""
-        return [(shown_name(key), _MEANINGS.get(key, ""), value) for key, value in self.accuracies.items()]
+        keys = {shown_name(key): key for key in self.predictions}  # NN can be both method and baseline
+        return [(name, _MEANINGS.get(key, ""), self.accuracies[key]) for name, key in keys.items()]
 
 
 Verdict = TransferVerdict  # the released name
@@ -122,9 +123,9 @@ def labels_needed(gap: float, disagreement: float) -> int:
     return int(step * np.ceil(exact / step))
 
 
-def no_verdict(y: Array, next_step: str = "") -> TransferVerdict:
-    """For a target with too few labels to cross-validate."""
-    lack = "Too few target rows have a label." if (y != "").any() else "No target row has a label."
+def no_verdict(y: Array, next_step: str = "", lack: str = "") -> TransferVerdict:
+    """For a target whose labels cannot score a method; by default, because they are too few."""
+    lack = lack or ("Too few target rows have a label." if (y != "").any() else "No target row has a label.")
     next_step = next_step or "To find out, label at least two rows in each of two classes, and better dozens."
     return TransferVerdict("unknown", "Whether transfer helped is unknown.", lack, y[:0], {}, "", next_step)
 
@@ -172,7 +173,8 @@ def judge(
         return TransferVerdict("did not help", headline, *evidence, f"To get {name}, {baselines[best]}.")
     more = _more_labels(wins, losses, len(truth), int((y == "").sum()))
     if losses > wins:
-        headline = f"Transfer did not help: it lost {points} to {name}, which could be chance."
+        luck = f", as that is the best of {len(right)} baselines" if p_value < SIGNIFICANCE else ""
+        headline = f"Transfer did not help: it lost {points} to {name}, which could be chance{luck}."
         return TransferVerdict("did not help", headline, *evidence, more)
     headline = f"Transfer may have helped: it gained {points} on {name}, which could be chance."
     return TransferVerdict("unclear", headline, *evidence, more)

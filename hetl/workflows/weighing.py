@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,17 +12,18 @@ import pandas as pd
 
 from hetl._typing import Array, Mask
 from hetl.io.pairing import Pairing, pair_rows
-from hetl.io.reading import Source, read_tables
+from hetl.io.reading import BINARY_FORMATS, Source, read_tables
 from hetl.io.table import ReadOptions, Table, counted
 from hetl.io.writing import kept_bytes
 from hetl.paired import PairAssessment, align_texts, assess_pairs, assess_texts
 from hetl.workflows import tables
-from hetl.workflows.answer import Answer, Listing, Weights
-from hetl.workflows.checking import MARK_COLUMN, checked_finding, pairs_to_check
+from hetl.workflows.answer import Answer, Embedding, Listing, Weights
+from hetl.workflows.checking import MARK_COLUMN, checked_finding, has_marks, pairs_to_check
 from hetl.workflows.methods import WIDE
 from hetl.workflows.preparing import check_named_columns, checked_texts, read_features
 from hetl.workflows.progress import collected_warnings, stages
-from hetl.workflows.views import pairs_view
+from hetl.workflows.views import pairs_view, sample_rows
+from hetl.workflows.words import tf_idf
 
 
 def weigh(
@@ -70,6 +72,8 @@ def weigh(
     options, clean = ReadOptions(**reading), [clean] if isinstance(clean, str | os.PathLike) else list(clean)
     if drop is not None and not 0 <= drop < 1:
         raise ValueError(f"--drop takes a share from 0 to below 1, such as 0.1 for a tenth; got {drop:g}.")
+    if to_check is not None and has_marks(to_check):
+        raise ValueError(f"--to-check {to_check} holds your marks. Give it to --checked, or name a new file.")
     with stages(progress) as stage, collected_warnings() as warned:
         stage("Reading the files")
         files = source, target = [read_tables([path], options)[0] for path in (source_pairs, target_pairs)]
@@ -83,7 +87,7 @@ def weigh(
         marks = [] if checked is None else [checked_finding(checked, pairing.source + 1)]
         stage(f"Weighing {counted(len(pairing.source), 'pair')}")
         if (assessment := assess_text_files(source, target, pairing, options, encoder)) is not None:
-            embed = None
+            embed = partial(_texts_view, source, target, pairing, options, assessment.weights)
         else:
             P_source = read_features([source], options, WIDE)[0][pairing.source]
             P_target = read_features([target], options, WIDE)[0][pairing.target]
@@ -142,15 +146,31 @@ def assess_text_files(
     return assess_texts(*halves, encoder=encoder, line_numbers=source.rows[pairing.source])
 
 
+def _texts_view(
+    source: Table, target: Table, pairing: Pairing, options: ReadOptions, weights: Array
+) -> Embedding:
+    """Only the pairs that are drawn become TF-IDF, since a corpus may have millions."""
+    drawn, halves = sample_rows(len(weights)), []
+    for table, rows in ((source, pairing.source), (target, pairing.target)):
+        texts = table.documents(options) or []
+        halves += tf_idf([[texts[at] for at in rows[drawn]]], table.origin)
+    return pairs_view(halves[0], halves[1], weights[drawn])
+
+
 def _realigned(source: Table, target: Table, options: ReadOptions) -> Pairing:
     if source.find(options.id) and target.find(options.id):
         raise ValueError("--id joins the rows by their ids and --realign by their text. Use one of them.")
     pairs = align_texts(source.documents(options) or [], target.documents(options) or [])
     for table, paired in zip((source, target), pairs.T, strict=True):
         if (lone := np.delete(table.rows, paired)).size:
-            shown = ", ".join(map(str, lone[:10])) + (", ..." if len(lone) > 10 else "")
+            shown = ", ".join(map(str, lone[:10])) + (" and so on" if len(lone) > 10 else "")
             noun = "row" if table.kind == "table" else "line"
             table.note(f"realigning left {counted(len(lone), noun)} without a partner: {shown}.")
+    if len(pairs) < min(len(source), len(target)):
+        target.note(
+            "realigning needs both files in the same order. If they are shuffled or unrelated, it has paired "
+            "lines that look alike by chance, and their weights are far too high."
+        )
     return Pairing(*pairs.T)
 
 
@@ -178,6 +198,10 @@ def _files_to_clean(
     if len(clean) != len(files):
         names = " and ".join(str(table.path) for table, _ in files)
         raise ValueError(f"--clean takes one new name for each input file, {names}; got {len(clean)}.")
+    for (table, _), path in zip(files, clean, strict=True):
+        suffixes = {Path(name).suffix.lower() for name in (path, table.path or "")}
+        if len(suffixes) > 1 and suffixes & BINARY_FORMATS:
+            raise ValueError(f"--clean {path}: rows keep the format of {table.path}, so end the name alike.")
     return files
 
 

@@ -29,3 +29,8 @@ def test_a_value_is_what_it_spells(typed, value):
 def test_the_next_option_is_not_taken_for_a_forgotten_value(command, capsys):
     assert hetl(command) == 2
     assert "takes a name and a value" in capsys.readouterr().err
+
+
+def test_one_file_of_pairs_is_not_reported_as_a_missing_label(capsys):
+    assert hetl("transfer a b --pairs p --label y --out o.csv") == 2
+    assert "--pairs takes two values" in capsys.readouterr().err

@@ -9,6 +9,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 import hetl
 from hetl.workflows import adapt
+from hetl.workflows.adapting import _labels_to_ask_for
 from hetl.workflows.methods import PAIRED_METHODS, SAME_FEATURE_METHODS
 from hetl.workflows.report import render_report
 from hetl.workflows.verdict import labels_needed
@@ -121,6 +122,10 @@ def test_without_labels_the_summary_counts_the_rows_where_a_plain_classifier_dif
     assert f"({share:.1%})" in adapted.findings[1]
     assert f"label about {labels_needed(share / 2, share)} random" in adapted.verdict.next_step
     assert "SourceOnly" not in adapted.summary[-1]
+
+
+def test_few_changed_answers_ask_only_for_labels_that_measure_the_accuracy():
+    assert "too few rows" in _labels_to_ask_for(np.arange(100) == 0, np.zeros(100, bool))
 
 
 def test_the_default_is_cautious_transfer_on_the_raw_columns(world, frames):
@@ -236,3 +241,13 @@ def test_hashed_sparse_features_are_never_made_dense(tmp_path, method):
 def test_a_wrong_option_is_refused(world, frames, options, message):
     with pytest.raises(ValueError, match=message):
         run(world, *frames, **options)
+
+
+def test_classes_spelt_otherwise_in_the_target_give_no_verdict(world, frames):
+    answer = run(world, frames[0], frames[1].assign(y="class " + frames[1]["y"]), method="SourceOnly")
+    assert answer.verdict.outcome == "unknown"
+    assert "The files share no class. Spell the classes alike" in answer.summary[-1]
+
+
+def test_the_nearest_row_is_scored_once_when_it_is_the_method(world, frames):
+    assert run(world, *frames, method="NN").findings[-1].count("NN ") == 1

@@ -60,6 +60,12 @@ def test_a_gap_that_could_be_chance_asks_for_labels_and_recommends_nothing(ours,
     assert f"about {labels_needed(1 / 30, 1 / 30) - 60} more labels" in verdict.next_step
 
 
+def test_a_loss_with_a_small_p_says_why_it_could_still_be_chance():
+    verdict = against_source_only(spoiled(6), Y)
+    assert "p = 0.031" in verdict.explanation
+    assert verdict.headline.endswith("could be chance, as that is the best of 2 baselines.")
+
+
 @pytest.mark.parametrize(("gap", "disagreement"), [(0.05, 0.2), (0.1, 0.15)])
 def test_that_many_labels_settle_it_about_four_times_in_five(gap, disagreement):
     shares = [(disagreement + gap) / 2, (disagreement - gap) / 2, 1 - disagreement]

@@ -1,11 +1,13 @@
 import gzip
+import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
 
 from hetl.cli import main
-from hetl.workflows import weigh
+from hetl.workflows import weigh, weighing
 from hetl.workflows.checking import pairs_to_check, share_interval
 from tests.paired.texts.corpus import corpus
 
@@ -54,6 +56,8 @@ def test_an_extra_line_is_refused_and_then_realigned(hetl, tmp_path):
     assert "--realign" in hetl("a.txt b.txt", 2)
     printed = hetl("a.txt b.txt --realign --clean a2.txt b2.txt.gz --drop 0")
     assert "a.txt: realigning left 1 line without a partner: 61." in printed
+    assert "by chance" not in printed
+    assert "Wrote out.csv, a2.txt and b2.txt.gz." in printed
     partners = pd.read_csv("out.csv", dtype=str, keep_default_na=False)["partner"]
     assert list(partners[58:63]) == ["59", "60", "", "61", "62"]
     assert (tmp_path / "a2.txt").read_text().splitlines() == SOURCE
@@ -94,6 +98,7 @@ def test_numbers_joined_by_id_are_cleaned_in_step(world):
         ("--clean x.txt x.txt", "would overwrite"),
         ("--clean x.txt", "one new name for each input file"),
         ("--clean x.txt y.txt z.txt", "got 3"),
+        ("--clean x.txt y.xlsx", "--clean y.xlsx: rows keep the format of b.txt"),
         ("--drop 10", "such as 0.1"),
         ("--drop nan", "such as 0.1"),
         ("--to-check m.csv --checked m.csv", "would overwrite the input m.csv"),
@@ -144,3 +149,52 @@ def test_the_interval_is_wilsons_and_covers_even_if_the_ranking_is_useless():
     is_wrong, scores = np.arange(1000) < 150, np.random.default_rng(0).random(1000)
     intervals = [share_interval(is_wrong[pairs_to_check(scores, seed)]) for seed in range(200)]
     assert np.mean([low <= 0.15 <= high for low, high in intervals]) > 0.9
+
+
+def test_marks_are_not_lost_when_the_command_is_repeated(hetl, tmp_path):
+    write(tmp_path / "a.txt", SOURCE)
+    write(tmp_path / "b.txt", TARGET)
+    (tmp_path / "m.csv").touch()
+    for _ in range(2):
+        hetl("a.txt b.txt --to-check m.csv")
+    pd.read_csv("m.csv").assign(wrong=["no", *[""] * 99]).to_csv("m.csv", index=False)
+    assert "holds your marks" in hetl("a.txt b.txt --to-check m.csv", 2)
+    assert pd.read_csv("m.csv")["wrong"][0] == "no"
+
+
+def test_realigning_shuffled_files_gets_a_warning(hetl, tmp_path):
+    write(tmp_path / "a.txt", SOURCE)
+    write(tmp_path / "b.txt", np.random.default_rng(0).permutation(TARGET))
+    assert "look alike by chance" in hetl("a.txt b.txt --realign")
+
+
+def test_pairs_of_text_can_be_drawn(tmp_path):
+    write(tmp_path / "a.txt", SOURCE)
+    write(tmp_path / "b.txt", UNTRANSLATED)
+    answer = weigh(tmp_path / "a.txt", tmp_path / "b.txt")
+    embedding = answer.embed()
+    assert np.sum(embedding.groups == "doubtful") == np.sum(answer.table["weight"] < 0.5) >= 50
+    assert np.corrcoef(embedding.after[embedding.groups == "trusted"].T)[0, 1] > 0.5
+
+
+def test_two_threads_that_weigh_at_once_each_get_their_own_notes(tmp_path, monkeypatch):
+    write(tmp_path / "a.txt", SOURCE[:-1])
+    write(tmp_path / "shifted.txt", TARGET[1:])
+    write(tmp_path / "copied.txt", SOURCE[:-1])
+    together, assess_texts = threading.Barrier(2, timeout=120), weighing.assess_texts
+
+    def assess_together(*halves, **options):
+        """Both calls warn while both are collecting."""
+        together.wait()
+        assessment = assess_texts(*halves, **options)
+        together.wait()
+        return assessment
+
+    def notes(name):
+        return " ".join(weigh(tmp_path / "a.txt", tmp_path / name).notes)
+
+    alone = [notes("shifted.txt"), notes("copied.txt")]
+    assert [("shifted by 1" in text, "copies" in text) for text in alone] == [(True, False), (False, True)]
+    monkeypatch.setattr(weighing, "assess_texts", assess_together)
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(notes, ["shifted.txt", "copied.txt"])) == alone
