@@ -166,11 +166,6 @@ def _realigned(source: Table, target: Table, options: ReadOptions) -> Pairing:
             shown = ", ".join(map(str, lone[:10])) + (" and so on" if len(lone) > 10 else "")
             noun = "row" if table.kind == "table" else "line"
             table.note(f"realigning left {counted(len(lone), noun)} without a partner: {shown}.")
-    if len(pairs) < min(len(source), len(target)):
-        target.note(
-            "realigning needs both files in the same order. If they are shuffled or unrelated, it has paired "
-            "lines that look alike by chance, and their weights are far too high."
-        )
     return Pairing(*pairs.T)
 
 

@@ -56,7 +56,6 @@ def test_an_extra_line_is_refused_and_then_realigned(hetl, tmp_path):
     assert "--realign" in hetl("a.txt b.txt", 2)
     printed = hetl("a.txt b.txt --realign --clean a2.txt b2.txt.gz --drop 0")
     assert "a.txt: realigning left 1 line without a partner: 61." in printed
-    assert "by chance" not in printed
     assert "Wrote out.csv, a2.txt and b2.txt.gz." in printed
     partners = pd.read_csv("out.csv", dtype=str, keep_default_na=False)["partner"]
     assert list(partners[58:63]) == ["59", "60", "", "61", "62"]
@@ -162,10 +161,11 @@ def test_marks_are_not_lost_when_the_command_is_repeated(hetl, tmp_path):
     assert pd.read_csv("m.csv")["wrong"][0] == "no"
 
 
-def test_realigning_shuffled_files_gets_a_warning(hetl, tmp_path):
+def test_realigning_shuffled_files_is_refused(hetl, tmp_path):
     write(tmp_path / "a.txt", SOURCE)
     write(tmp_path / "b.txt", np.random.default_rng(0).permutation(TARGET))
-    assert "look alike by chance" in hetl("a.txt b.txt --realign")
+    assert "no better than by chance" in hetl("a.txt b.txt --realign", 2)
+    assert not (tmp_path / "out.csv").exists()
 
 
 def test_pairs_of_text_can_be_drawn(tmp_path):

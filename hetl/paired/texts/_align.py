@@ -9,6 +9,7 @@ from sklearn.preprocessing import normalize
 from hetl._memory import require_memory
 from hetl._rows import chunks
 from hetl._typing import Array, Matrix
+from hetl.paired.agreement.weigh import FEWEST_PAIRS
 from hetl.paired.texts._lexicon import Lexicon
 from hetl.paired.texts._scan import MOST_CHARACTERS, Texts, beginnings, checked_texts, lengths
 
@@ -39,9 +40,23 @@ def align_texts(source_lines: Iterable[str], target_lines: Iterable[str]) -> Arr
     -------
     array of shape (n_pairs, 2)
         The line numbers of each pair, from zero. Both columns rise.
+
+    Raises
+    ------
+    ValueError
+        If the best alignment is no better than chance, as for shuffled or unrelated texts.
     """
     source, target = checked_texts(source_lines, "source_lines"), checked_texts(target_lines, "target_lines")
-    return _align(source, target, REACH)[0]
+    pairs, evidence = _align(source, target, REACH)
+    # Chance pairs are picked for looking alike, so assess_texts would trust them. Gaps that the lengths
+    # force are free.
+    shorter = min(len(source), len(target))
+    if shorter >= FEWEST_PAIRS and evidence.sum() < 2 * GAP * (shorter - len(pairs)):
+        raise ValueError(
+            "The texts cannot be aligned: their lines match no better than by chance. Both must be in the "
+            f"same order, and drift apart by at most {REACH} lines more than their lengths differ."
+        )
+    return pairs
 
 
 def shifted_stretches(source: list[str], target: list[str]) -> Iterator[tuple[int, int, int]]:
