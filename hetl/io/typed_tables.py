@@ -94,7 +94,11 @@ def read_parquet(path: Path, origin: str) -> Table:
     from pyarrow import parquet
 
     metadata, stored = parquet.read_metadata(path), path.stat().st_size
-    groups = map(metadata.row_group, range(metadata.num_row_groups))
+    groups = list(map(metadata.row_group, range(metadata.num_row_groups)))
+    check_size(sum(group.total_byte_size for group in groups), stored, origin)
+    # On a damaged footer group.column() aborts the process, while buffering the columns raises an error.
+    with parquet.ParquetFile(path, pre_buffer=True) as file:
+        next(file.iter_batches(batch_size=1), None)
     chunks = [
         (group.column(at), metadata.schema.column(at)) for group in groups for at in range(group.num_columns)
     ]

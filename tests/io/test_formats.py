@@ -145,6 +145,14 @@ def test_damaged_text_in_parquet_is_refused_by_name(tmp_path):
         read_table(path)
 
 
+def test_a_damaged_parquet_footer_is_refused_by_name(tmp_path):
+    pd.DataFrame({"weight": [1.0, 2.0]}).to_parquet(path := tmp_path / "x.parquet", row_group_size=1)
+    optional, required = (b"\x25" + code + b"\x18\x06weight" for code in (b"\x02", b"\x00"))
+    path.write_bytes(path.read_bytes().replace(optional, required))
+    with pytest.raises(ValueError, match=r"x\.parquet could not be read"):
+        read_table(path)
+
+
 def test_matlab_73_text_beyond_16_bits(tmp_path):
     write_matlab_73(tmp_path / "x.mat", X=X[:2], label=["👍", "é"])
     assert read(tmp_path / "x.mat")[1] == ["👍", "é"]
