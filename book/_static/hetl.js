@@ -41,7 +41,8 @@ async function drawChart(figure) {
     figure.classList.add("live");
   };
   await draw();
-  addEventListener("resize", draw);
+  // The sidebar slides after a resize, so the figure has its final width only when that ends.
+  for (const event of ["resize", "transitionend"]) addEventListener(event, draw);
 }
 
 addEventListener("load", async () => {
@@ -50,6 +51,9 @@ addEventListener("load", async () => {
     const onload = () => figures.forEach(drawChart);
     document.head.append(Object.assign(document.createElement("script"), { src: LIBRARY, onload }));
   }
+  // A phone would squeeze a sentence in a table to one word a line.
+  for (const cell of document.querySelectorAll("article table.table td"))
+    cell.classList.toggle("prose", cell.textContent.length > 60);
   await window.MathJax?.startup?.promise;
   const boxes = ".hetl-table, .hetl-figure, .pst-scrollable-table-container, div.math mjx-container, .highlight pre";
   document.querySelector("article")?.querySelectorAll(boxes).forEach(hintAtScrolling);

@@ -53,8 +53,10 @@ def weigh(
         One for each input file. Saving the answer writes the kept rows there, unchanged.
     drop : float, optional
         The share of the pairs that is not kept, worst first. By default, those that weigh under 0.5.
-    to_check, checked : path, optional
-        Where saving the answer writes 100 pairs to mark, and such a file once it is marked.
+    to_check : path, optional
+        Where saving the answer writes 100 pairs to mark.
+    checked : path, optional
+        Such a file once it is marked.
     encoder : str, optional
         See :func:`~hetl.paired.assess_texts`.
     progress : bool, default=False

@@ -29,6 +29,11 @@ def _exported() -> list[str]:
     return [f"{package}.{name}" for package in _PACKAGES for name in import_module(package).__all__]
 
 
+def _object(name: str) -> Any:
+    """What a name refers to. An exported function wins over a module of its name, as ``grid`` does."""
+    return pkgutil.resolve_name(":".join(name.rsplit(".", 1)) if name in _exported() else name)
+
+
 @mock(["torch"])  # the book is built without it
 def _entry(name: str) -> tuple[str, str] | None:
     """The name under which an object is documented, and the member meant; None if it does not exist."""
@@ -37,12 +42,12 @@ def _entry(name: str) -> tuple[str, str] | None:
         if owner and inspect.isclass(holder := pkgutil.resolve_name(owner)):
             known = hasattr(holder, member) or member in _attributes(holder)
             return (_entry(owner)[0], member) if known else None  # type: ignore[index]
-        item = pkgutil.resolve_name(name)
+        item = _object(name)
     except (AttributeError, ImportError, ValueError):
         return None
     if not (inspect.isclass(item) or inspect.isroutine(inspect.unwrap(item))):
         return name, ""
-    public = (other for other in _exported() if pkgutil.resolve_name(other) is item)
+    public = (other for other in _exported() if _object(other) is item)
     return next(public, f"{item.__module__}.{item.__qualname__}"), ""
 
 
@@ -68,8 +73,8 @@ class PackageReference(SphinxDirective):
             members.setdefault(name, []).append(member)
         sections: dict[str, list[str]] = {"Exported": [], "Linked from the book": []}
         for name in members:
-            item = pkgutil.resolve_name(name)
-            home = f"{item.__module__ if inspect.isclass(item) or inspect.isroutine(item) else name}."
+            item = _object(name)
+            home = f"{item.__module__ if name.count('.') == 1 and callable(item) else name}."
             inside, *excluded = (home.startswith(f"{package}.") for package in self.arguments)
             if inside and not any(excluded):
                 title = "Exported" if name in _exported() else "Linked from the book"
