@@ -21,7 +21,7 @@ seeds = "0,1,2,3,4"
 # How many of the seeds the slow methods use: TSL, DMMC, DATN and the printed algorithm.
 slow_seeds = 3
 # The tasks on which the printed algorithm runs; NUS-WIDE takes minutes a seed. `original` overrides this.
-printed_tasks = "mfeat-pix-fou"
+printed_tasks = "NUS-WIDE,mfeat-pix-fou"
 # None for our sample, or the folder of your NUS-WIDE download, for the paper's ten classes.
 original = None
 # None for SIFT, or a file of DeCAF or other image features with one row per photograph.
@@ -103,7 +103,7 @@ show_table(
     tables.accuracy_table(table),
     caption="""
     Accuracy in percent, with the half width of its 95% interval over seeds. Rows that are "not fine-tuned"
-    leave out the paper's last step, which trains on the labelled images. A dash means "not run".
+    leave out the paper's last step, which trains on the labelled images.
     """,
 )
 

@@ -22,9 +22,9 @@ seeds = "0,1,2,3,4"
 # How many of the seeds the slow methods use: TSL, DMMC, DATN and the printed algorithm.
 slow_seeds = 3
 # The tasks on which TLWC_printed runs. With `original` it runs on all.
-printed_tasks = "EFB,EFD"
+printed_tasks = "EFB,EFD,EGB"
 # The tasks on which TLWC_sup_printed and Target-only-mSDA run. With `original` they run on all.
-sup_tasks = "EFB,EFD,EGB"
+sup_tasks = "EFB,EFD,EFM,EGB,EGD,EGM,EJB,EJD,EJM,EFB-t5"
 # The tasks on which our TLWC and AgreementTransfer also run with equal weights.
 ablation_tasks = "EFB,EFB-t5"
 # None, "fetch" to download the paper's pairs for all tasks, or the path of cls-acl10-processed.tar.gz.

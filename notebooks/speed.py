@@ -35,7 +35,7 @@ show(
 # %%
 marks["measured"] = [f"{value:,.0f}" if value >= 100 else f"{value:.3g}" for value in marks["value"]]
 for file, rows in marks.groupby("file", sort=False):
-    show_table(rows[["work", "measure", "measured", "detail"]], caption=SECTIONS.get(file, file), index=False)
+    show_table(rows[["work", "measured", "measure", "detail"]], caption=SECTIONS.get(file, file), index=False)
 
 # %% [markdown]
 # ## GPU

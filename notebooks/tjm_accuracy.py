@@ -42,7 +42,7 @@ paper = PAPER.loc[ours.index, ours.columns.intersection(PAPER.columns, sort=Fals
 equal = ((ours[paper.columns] - paper).abs() <= 0.01).sum()
 
 # %%
-means, printed = ours.mean(), paper.mean()
+means, printed = ours.mean(), paper.mean().round(2)  # the paper takes its lead from rounded means
 best, rivals = means.idxmax(), printed.index.drop("TJM", errors="ignore")
 answer = f"**{best} has the highest mean accuracy, {means[best]:.2f}%"
 answer += f" (paper: {printed[best]:.2f}%)." if best in printed else "."

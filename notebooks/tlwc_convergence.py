@@ -19,6 +19,8 @@ default_rounds = 10
 seed = 0
 # The rounds after which the shortcut is compared with the literal loop on all words: 7 or more.
 shortcut_rounds = 1000
+# The splits of that comparison: whole numbers from 0.
+shortcut_seeds = "0,1,2"
 
 # %%
 from hetl.paired.tlwc.rounds import MAX_ROUNDS, PRINTED, converged
@@ -37,9 +39,15 @@ table["relative_pair_loss"] = table["pair_loss"] / by_run["pair_loss"].transform
 last = by_run[["round", "mean_weight", "auroc", "accuracy"]].last().astype({"round": int})
 
 LOOPS = {PRINTED.n_weight_steps: "shortcut", 60: "60 steps", MAX_ROUNDS: "literal"}
-both = {"seed": seed, "n_weight_steps": [PRINTED.n_weight_steps, MAX_ROUNDS]}
-shortcut_runs = grid(task="EFD-400-all-words", mismatched=mismatched, n_rounds=shortcut_rounds, **both)
-shortcut_runs += grid(task="EFD-400", mismatched=mismatched, **both)
+both = [PRINTED.n_weight_steps, MAX_ROUNDS]
+shortcut_runs = grid(
+    task="EFD-400-all-words",
+    seed=listed(shortcut_seeds, int),
+    mismatched=sorted({0, mismatched}),
+    n_weight_steps=both,
+    n_rounds=shortcut_rounds,
+)
+shortcut_runs += grid(task="EFD-400", seed=seed, mismatched=mismatched, n_weight_steps=both)
 shortcut_runs += grid(task="EFB", seed=seed, mismatched=0.64, n_weight_steps=60)
 shortcuts = TLWC_SHORTCUT.run(shortcut_runs, recompute, sample=lambda run: False)
 loops = shortcuts.table.assign(loop=shortcuts.table["n_weight_steps"].map(LOOPS))
@@ -103,8 +111,9 @@ listing = "; ".join(
 say(f"**The shortcut changes the accuracy (in brackets, before fine-tuning) by {listing}.**")
 show_table(
     means.rename(columns=names),
-    caption="""TLWC_sup as printed. Accuracies are in percent. On the whole of EFB we can only afford 60
-    steps; {doc}`tlwc_mismatch` has that run with the shortcut.""",
+    caption=f"""TLWC_sup as printed. Accuracies are in percent; those on all words are means over the seeds
+    {shortcut_seeds}. On the whole of EFB we can only afford 60 steps; {{doc}}`tlwc_mismatch` has that run
+    with the shortcut.""",
 )
 
 # %% [markdown]

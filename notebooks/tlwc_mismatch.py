@@ -19,7 +19,7 @@ mismatched = "0,0.32,0.64"
 # The splits of the figure and of the control, whose fits are slow: whole numbers from 0.
 printed_seeds = "0,1"
 # How many of those splits are run on EFB and EFD, where a fit takes half a minute: 1 or more.
-text_seeds = 1
+text_seeds = 2
 # The tasks on which our variant's weights are frozen: any paired tasks.
 frozen_tasks = "EFB,mfeat-pix-fou"
 # The shares of mismatched pairs in both tables of frozen weights, from 0 to 1.
@@ -87,8 +87,8 @@ say(f"""
 show(
     mismatch_panels(curves),
     alt="Accuracy of each method against the share of mismatched pairs, one panel per task.",
-    caption=f"""**Figure 5.** Means over the seeds {printed_seeds}, of which EFB and EFD get {text_seeds}. *As
-    printed* is the paper's algorithm and *our* marks our variant. Target-only uses no pairs.
+    caption=f"""**Figure 5.** Means over the seeds {printed_seeds} (on EFB and EFD, the first {text_seeds}).
+    *As printed* is the paper's algorithm and *our* marks our variant. Target-only uses no pairs.
     {{doc}}`noise_robustness` has more methods and tasks, and {{doc}}`tlwc_weights` a slider over the
     share.""",
 )

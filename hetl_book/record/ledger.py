@@ -160,7 +160,8 @@ def _in_words(claim: Claim, finding: Finding) -> str:
 
 def _notes(claim: Claim, finding: Finding) -> list[str]:
     basis = ", on ".join(filter(None, [claim.variant, claim.data]))
-    notes = {"Not counted": finding.beside, "Rests on": basis and f"{basis}.", "Rule": claim.rule}
+    rests = "Would rest on" if finding.verdict == Verdict.NOT_TESTABLE else "Rests on"
+    notes = {"Not counted": finding.beside, rests: basis and f"{basis}.", "Rule": claim.rule}
     return [f"*{label}:* {note}" for label, note in notes.items() if note]
 
 

@@ -42,7 +42,9 @@ class Result:
     def summary(self) -> str:
         """How many runs were recomputed and how far they are from the record, in words."""
         parts = [f"{self.n_recomputed} of {self.n_runs} runs were recomputed for this page."]
-        if self.deviation:
+        if self.deviation and not any(self.deviation.values()) and len(self.deviation) > 3:
+            parts.append(f"All {len(self.deviation)} checked measures equal the record.")
+        elif self.deviation:
             distances = ", ".join(
                 f"{name} {distance:.2g} (tolerance {self.tolerance[name]:g})"
                 for name, distance in self.deviation.items()

@@ -81,7 +81,8 @@ def embedding_panels(table: pd.DataFrame) -> Figure:
 
 def _against_hhtl(score: str, runs: pd.DataFrame, method: str = "TLWC_printed") -> Finding:
     ours, hhtl = runs.groupby("method")[score].mean()[[method, "HHTL"]]
-    return Finding(verdict(ours - hhtl >= 2, ours - hhtl >= 1), f"{ours:.1f}% against HHTL's {hhtl:.1f}%.")
+    evidence = f"{VARIANTS[method]} scores {ours:.1f}% and HHTL {hhtl:.1f}%."
+    return Finding(verdict(ours - hhtl >= 2, ours - hhtl >= 1), evidence)
 
 
 def _claim(statement: str, score: str, counted: str) -> Claim:
@@ -90,7 +91,7 @@ def _claim(statement: str, score: str, counted: str) -> Claim:
 
     def beside() -> str:
         digits, ours = _against_hhtl(score, runs("mfeat-pix-fou")), _against_hhtl(score, runs(), "TLWC")
-        return f"On mfeat-pix-fou, {digits.evidence} Our variant on EFB, {ours.evidence}"
+        return f"On mfeat-pix-fou, {digits.evidence} On EFB, {ours.evidence}"
 
     rule = f"Count {counted}, over all rows. Reproduced if TLWC leads by 2 points; partly by 1."
     judge = Judge(
