@@ -109,14 +109,15 @@ def check_matrix(X: Any, name: str, min_rows: int = 1) -> Matrix:
     return X
 
 
-def check_stray_values(X: Matrix, name: str) -> None:
+def check_stray_values(X: Matrix, name: str, row_numbers: Array | None = None) -> None:
     """Refuse a value whose square overflows, unless the whole table is in such units and can be scaled."""
     if largest_magnitude(X) <= np.sqrt(np.finfo(X.dtype).max):
         return
     peaks = peaks_along(X, axis=1)
     if peaks.max() / STRAY_RATIO > np.quantile(peaks[peaks > 0], 0.5, method="lower"):
+        row = peaks.argmax() if row_numbers is None else row_numbers[peaks.argmax()]
         raise ValueError(
-            f"Row {peaks.argmax()} of {name} holds a value of size {peaks.max():.3g}, whose square "
+            f"Row {row} of {name} holds a value of size {peaks.max():.3g}, whose square "
             "overflows and beside which the other rows vanish. If it stands for a missing value, fill it "
             "in or drop the row."
         )

@@ -11,9 +11,9 @@ from hetl._errors import TooLargeError
 from hetl.io.arrays import read_matlab, read_numpy, table_from_arrays
 from hetl.io.decoding import read_text
 from hetl.io.delimited import looks_like_table, read_delimited
-from hetl.io.lines import looks_like_svmlight, read_lines, read_svmlight
+from hetl.io.lines import looks_like_svmlight, read_lines, read_svmlight, split_lines
 from hetl.io.numbers import holds_numbers
-from hetl.io.table import ReadOptions, Table, fold, is_unnamed, listing
+from hetl.io.table import ReadOptions, Table, counted, fold, is_unnamed, listing
 from hetl.io.typed_tables import _read_frame, _read_json_lines, read_parquet, read_workbook
 
 Source: TypeAlias = str | os.PathLike[str]
@@ -158,6 +158,9 @@ def _read_plain(path: Path, origin: str, suffix: str, part: str | None, options:
         table = read_delimited(text, origin, options)
     else:
         table = read_lines(text, origin)
+    has_records = table.separator is None and table.kind != "lines"
+    if has_records and (skipped := len(split_lines(text.rstrip())) - len(table)):
+        table.note(f"skipped {counted(skipped, 'line')} with a comment or nothing.")
     for note in notes:
         table.note(note)
     return table

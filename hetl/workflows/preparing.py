@@ -12,6 +12,7 @@ from scipy import sparse
 from hetl._memory import require_memory
 from hetl._rows import fullest_columns, stored_values, to_dense, unit_rows
 from hetl._typing import Array, Matrix
+from hetl._validation import check_stray_values
 from hetl.io.features import _feature_columns, _finite_sparse, _key, _leave_out, _matrices, _no_features
 from hetl.io.numbers import PLACEHOLDERS, NumberReader
 from hetl.io.reading import read_table
@@ -120,6 +121,7 @@ def fit_features(
     matrices = _matrices(tables, _fit_columns(fitted, tables, advice), advice)
     fitted.width = matrices[0].shape[1]
     for table, X in zip(tables, matrices, strict=True):
+        check_stray_values(X, table.origin, table.rows)
         if table.kind == "svmlight":
             fitted.first_index = int(_finite_sparse(table).indices[0] - X.indices[0])
     n_filled = sum(np.count_nonzero(stored_values(X)) for X in matrices)

@@ -66,6 +66,15 @@ def test_stray_quotes_in_a_corpus_swallow_no_row(tmp_path, lost_tab):
         read_table(f"{save(tmp_path, corpus(lost_tab), 'a.tsv')}:en")
 
 
+@pytest.mark.parametrize(
+    ("name", "text"), [("a.svm", "# note\n1 1:2\n\n0 2:1\n\n"), ("a.jsonl", '{"a": 1}\n\n\n{"a": 2}\n\n')]
+)
+def test_skipped_lines_are_counted_in_a_note(tmp_path, name, text):
+    table = read_table(save(tmp_path, text, name))
+    assert len(table) == 2
+    assert "skipped 2 lines" in table.notes[0]
+
+
 def test_a_short_row_is_refused(tmp_path):
     with pytest.raises(ValueError, match="row 3, column 3: the row has 2 cells and the table 3"):
         read(save(tmp_path, "a,b,label\n1.5,2,1\n2.5,2\n3.5,4,2\n"))

@@ -103,3 +103,8 @@ def test_several_sources_are_one_table_whatever_their_decimal_marks(tmp_path):
     source = stack_tables(sources, options)
     assert read_labels(source, target, "y")[0].tolist() == list("uvuv")
     assert [X.tolist() for X in fit_features([source, target], options, 100)[1]] == [X_SOURCE] * 2
+
+
+def test_an_overflowing_cell_is_named_by_its_file_and_row(tmp_path):
+    with pytest.raises(ValueError, match=r"Row 3 of .*1\.csv holds a value of size 1e\+200"):
+        fit(tmp_path, SOURCE, "a,site,b\n1,north,2\n1e200,south,3\n5,south,7\n")
