@@ -40,7 +40,8 @@ def _decode(path: Path, origin: str, given: str | None) -> tuple[str, str]:
             f"{origin} is not a text file in {given or 'a known encoding'}. Save it as UTF-8, or give its "
             "--encoding (cp1252 Western, cp1251 Cyrillic, cp932 Japanese, gb18030 Chinese)."
         )
-    return str(best), "utf_8_sig" if best.bom and best.encoding == "utf_8" else best.encoding
+    text = str(best).removesuffix("\x1a")  # the end-of-file mark that "copy a+b" leaves on Windows
+    return text, "utf_8_sig" if best.bom and best.encoding == "utf_8" else best.encoding
 
 
 def _content(path: Path, origin: str) -> bytes:

@@ -101,7 +101,8 @@ def _no_features(table: Table) -> ValueError:
     return ValueError(
         f"{table.origin} has no column of numbers to use as a feature; its columns are "
         f"{listing(table.columns)}. "
-        "Name raw text with --text, or a feature that looks like an id with --keep."
+        "Name raw text with --text, or a feature that looks like an id with --keep. "
+        "Numbers in single quotes count as text."
     )
 
 

@@ -73,9 +73,8 @@ def _fill_table(table: Table, grid: pa.LargeListArray, options: ReadOptions) -> 
     _drop_summary(table, options)
     body = body[: len(table)]
     for at in body[(reach[body] > width) | (widths[body] < least)]:
-        advice = (
-            "Quote cells that hold the separator" if widths[at] > width else "Add the cell, even if empty"
-        )
+        is_long = widths[at] > width
+        advice = "A cell with the separator needs double quotes" if is_long else "Add the cell, even if empty"
         raise ValueError(
             f"{table.origin}, row {numbers[at]}, column {min(widths[at], width) + 1}: the row has "
             f"{counted(widths[at], 'cell')} and the table {counted(width, 'column')}. {advice}."

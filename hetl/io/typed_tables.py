@@ -2,6 +2,7 @@
 
 import json
 import warnings
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -117,17 +118,26 @@ def read_parquet(path: Path, origin: str) -> Table:
 
 
 def _read_json_lines(text: str, origin: str) -> Table:
-    records = {}
+    records, decoder = {}, json.JSONDecoder(object_pairs_hook=_without_repeats)
     for number, line in enumerate(split_lines(text), start=1):
         if line.strip():
             try:
-                records[number] = {**json.loads(line)}
+                records[number] = {**decoder.decode(line)}
+            except KeyError as key:
+                raise ValueError(f"{origin}, line {number}: the key {key} occurs twice.") from None
             except (ValueError, TypeError):
                 raise ValueError(f"{origin}, line {number}: this is not one JSON object.") from None
     names = list(dict.fromkeys(name for record in records.values() for name in record))
     check_cells(len(names) * len(records), origin)
     columns = [_column([record.get(name) for record in records.values()]) for name in names]
     return _typed_table(origin, names, columns, np.array(list(records)))
+
+
+def _without_repeats(fields: list[tuple[str, Any]]) -> dict[str, Any]:
+    """A JSON object. Left to itself, ``json`` keeps the last value of a repeated key."""
+    if len(record := dict(fields)) < len(fields):
+        raise KeyError(Counter(key for key, _ in fields).most_common(1)[0][0])
+    return record
 
 
 def _read_frame(frame: Any, origin: str) -> Table:

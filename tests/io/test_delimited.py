@@ -29,6 +29,8 @@ SAVED = {
         for name in ("utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252")
     },
     "nul": CLEAN.replace("007", "007\0"),
+    "end-of-file mark on its own line": f"{CLEAN}\x1a",
+    "end-of-file mark after the last cell": f"{CLEAN.rstrip()}\x1a",
     "blank rows": CLEAN.replace("\n", "\n\n  \n,,,\n"),
     "title": f"Results, final\n\n{CLEAN}",
     "padded title": f"Results,,,\n,,,\n{CLEAN}",
@@ -51,6 +53,18 @@ def test_a_file_as_people_save_it_reads_as_the_clean_one(tmp_path, content):
     matrix, labels, _ = read(save(tmp_path, content))
     np.testing.assert_array_equal(matrix, X)
     assert labels == LABELS
+
+
+@pytest.mark.parametrize(
+    ("rows", "message"),
+    [
+        ("1,'a'\n2,'b, c'\n3,'a'", "row 3, .* double quotes"),
+        ("'1','a'\n'2','b'\n'3','a'", "no column of numbers.* single quotes"),
+    ],
+)
+def test_single_quotes_are_named_as_the_cause_of_a_refusal(tmp_path, rows, message):
+    with pytest.raises(ValueError, match=message):
+        read(save(tmp_path, f"x,label\n{rows}"))
 
 
 @pytest.mark.parametrize(

@@ -193,6 +193,12 @@ def test_json_lines_with_nested_fields(tmp_path):
         read_table(save(tmp_path, text + "[1]", "x.jsonl"))
 
 
+@pytest.mark.parametrize("line", ['{"a": 1, "x": 1, "x": 5}', '{"pair": {"x": 1, "x": 5}}'])
+def test_a_repeated_json_key_is_refused_and_not_overwritten(tmp_path, line):
+    with pytest.raises(ValueError, match="line 2: the key 'x' occurs twice"):
+        read_table(save(tmp_path, f'{{"x": 1}}\n{line}', "x.jsonl"))
+
+
 @pytest.mark.parametrize(
     ("name", "tool"), [("x.h5ad", "anndata"), ("x.rda", "Rscript"), ("x.RDS", "Rscript")]
 )
