@@ -41,8 +41,8 @@ async function drawChart(figure) {
     figure.classList.add("live");
   };
   await draw();
-  // The sidebar slides after a resize, so the figure has its final width only when that ends.
-  for (const event of ["resize", "transitionend"]) addEventListener(event, draw);
+  // Drawing changes the figure's height, which must not happen inside the observer's own callback.
+  new ResizeObserver(() => requestAnimationFrame(draw)).observe(figure);
 }
 
 addEventListener("load", async () => {

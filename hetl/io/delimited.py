@@ -90,14 +90,17 @@ def _split(text: str, separator: str, barred: str = "") -> _Split:
     opening = f'(?<![^{edge}]){pad}"' if " " in text and ' "' in text else f'"(?<![^{edge}]")'
     pattern = f'{opening}({inside}(?:""{inside})*+)"{pad}(?![^{edge}])'
     parts = re.split(pattern, text) if '"' in text else [text]
-    if separator != " " and all(parts[1::2]) and not re.search(f'[{edge}"]', "".join(parts[1::2])):
-        parts = ["".join(parts)]  # these quotes protect nothing, and putting cells back is slow
-    quoted = pc.replace_substring(pa.array(parts[1::2], pa.large_string()), '""', '"')
-    masked = "\0".join(parts[::2])
+    aside = parts[1::2]
+    protected = "".join(aside)
+    if separator != " " and all(aside) and not re.search(f'[{edge}"]', protected):
+        aside, masked = [], "".join(parts)  # these quotes protect nothing, and putting cells back is slow
+    else:
+        masked = "\0".join(parts[::2])
+    quoted = pc.replace_substring(pa.array(aside, pa.large_string()), '""', '"')
     masked = masked.replace("\r\n", "\n").replace("\r", "\n") if "\r" in masked else masked
     lines = pc.split_pattern(pa.array([masked], pa.large_string()), "\n").values
     line_starts = np.arange(len(lines) + 1)
-    if "\n" in "".join(parts[1::2]).replace("\r", "\n"):
+    if "\n" in protected or "\r" in protected:
         breaks = np.cumsum(np.append(0, pc.count_substring_regex(quoted, r"\r\n?|\n")))
         line_starts[1:] += breaks[np.cumsum(pc.count_substring(lines, "\0"))]
     rows = np.flatnonzero(pc.binary_length(lines))

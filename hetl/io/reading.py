@@ -147,10 +147,11 @@ def _read(path: Path, origin: str, part: str | None, options: ReadOptions) -> Ta
 
 def _read_plain(path: Path, origin: str, suffix: str, part: str | None, options: ReadOptions) -> Table:
     text, notes = read_text(path, origin, options.encoding)
-    if suffix in (".jsonl", ".ndjson"):
-        table = _read_json_lines(text, origin)
-    elif suffix in _SVMLIGHT or (suffix not in _SEPARATED and looks_like_svmlight(text)):
-        table = read_svmlight(text, origin)
+    is_json = suffix in (".jsonl", ".ndjson")
+    if is_json or suffix in _SVMLIGHT or (suffix not in _SEPARATED and looks_like_svmlight(text)):
+        table = _read_json_lines(text, origin) if is_json else read_svmlight(text, origin)
+        if skipped := len(split_lines(text.rstrip())) - len(table):
+            table.note(f"skipped {counted(skipped, 'line')} with a comment or nothing.")
     elif part:  # the names that it picks mark the header too
         picked = replace(options, ignore=[*options.ignore, *part.replace("#", "").split(",")], keep=())
         table = read_delimited(text, origin, picked)
@@ -158,9 +159,6 @@ def _read_plain(path: Path, origin: str, suffix: str, part: str | None, options:
         table = read_delimited(text, origin, options)
     else:
         table = read_lines(text, origin)
-    has_records = table.separator is None and table.kind != "lines"
-    if has_records and (skipped := len(split_lines(text.rstrip())) - len(table)):
-        table.note(f"skipped {counted(skipped, 'line')} with a comment or nothing.")
     for note in notes:
         table.note(note)
     return table
