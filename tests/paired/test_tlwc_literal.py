@@ -15,7 +15,7 @@ from hetl.paired.tlwc.algorithm import algorithm_1
 from hetl.paired.tlwc.feature_space import FeatureSpace
 from hetl.paired.tlwc.head import Labelled, LinearHead
 from hetl.paired.tlwc.maps import Maps, MapStep
-from hetl.paired.tlwc.pair_levels import AllPairs, LivingPairs
+from hetl.paired.tlwc.pair_levels import STRIP, AllPairs, LivingPairs, _inverse
 from hetl.paired.tlwc.pair_space import PairSpace
 from hetl.paired.tlwc.rounds import PRINTED, printed_rounds
 from tests.paired.planted import two_views
@@ -45,12 +45,13 @@ def forms_used(monkeypatch):
     return used
 
 
-@pytest.fixture(params=[AllPairs, LivingPairs])
+@pytest.fixture(params=[(AllPairs, 0), (AllPairs, 1), (LivingPairs, 1)], ids=["uncut", "cut", "living"])
 def form(request, monkeypatch):
-    """Use one form whatever the number of living pairs."""
-    monkeypatch.setattr(pair_space, "LIVING_FORM_FROM", int(request.param is LivingPairs))
-    monkeypatch.setattr(pair_space, "CUT_AGAIN_FROM", 1)
-    return request.param
+    """Use one form whatever the number of living pairs, with or without dropping the others."""
+    kind, cut_from = request.param
+    monkeypatch.setattr(pair_space, "LIVING_FORM_FROM", int(kind is LivingPairs))
+    monkeypatch.setattr(pair_space, "CUT_AGAIN_FROM", cut_from)
+    return kind
 
 
 # A tiny eta lets the target loss's part of the gradient show beside the pair loss's.
@@ -108,6 +109,13 @@ def test_weights_of_any_size_get_the_losses_and_the_gradient_of_the_general_form
     assert not gradient[:2].any()
     per_weight = expected_gradient[2:] / eps[2:]
     assert_allclose(gradient[2:] / eps[2:], per_weight, atol=tolerance * np.abs(per_weight).max())
+
+
+@pytest.mark.parametrize("n", [1, STRIP, 2 * STRIP + 5])
+def test_the_inverse_is_filled_in_across_strips(n):
+    rows = np.random.default_rng(0).normal(size=(n, n))
+    system = rows @ rows.T + np.eye(n)
+    assert_allclose(_inverse(system.copy(), reg=1.0), np.linalg.inv(system), atol=1e-12)
 
 
 def fit_printed(task, pair_weights=None, **settings):

@@ -7,7 +7,7 @@ source's features. The pair loss depends on T only through ``C = TT' = LL'``, fo
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.linalg import get_blas_funcs, get_lapack_funcs
@@ -16,6 +16,9 @@ from hetl._threads import threads_for
 from hetl._typing import Array
 from hetl.paired.ridge import reg_too_small
 from hetl.paired.tlwc.products import SparseProduct, cross_products
+
+# A strip of this many rows is transposed within the processor's cache.
+STRIP = 64
 
 
 @dataclass(frozen=True)
@@ -29,11 +32,7 @@ class PairProducts:
 
     @classmethod
     def of(cls, S: Array, T: Array, X: Array) -> Self:
-        # QR also factorises a singular C, which it is when pairs repeat or outnumber the target's features.
-        R = np.asarray(np.linalg.qr(T.T, mode="r"))
-        L = np.zeros((len(T), len(T)), T.dtype, order="F")
-        L[:, : len(R)] = R.T
-        return cls(S @ S.T, cross_products(S, X), T, L)
+        return cls(S @ S.T, cross_products(S, X), T, _triangular_factor(T))
 
 
 class PairLevel(ABC):
@@ -79,20 +78,38 @@ class PairLevel(ABC):
         return gradient
 
 
+class _Dropped(NamedTuple):
+    """The dropped pairs' rows of K and L in the kept pairs' columns, and the loss that no map removes."""
+
+    K: Array
+    L: Array
+    out_of_reach: float
+
+
 class AllPairs(PairLevel):
-    """The form for n pairs of which most have a weight: ``3 n^3`` operations, the inverse included.
+    """The form for when most pairs have a weight: ``3 a^3 + 5 d a^2`` operations for a kept and d dropped.
 
     With the residuals R and the hat matrix ``H = I - reg J``, the gradient is
     ``g_i = -4 sum_j H_ij (RR')_ij (1 - eps_j^2) / eps_j``. For ``N = JEL``, the residuals'
-    products are ``RR' = reg^2 E^-1 NN' E^-1``.
+    products are ``RR' = reg^2 E^-1 NN' E^-1``. A dropped pair no longer shapes the map, but its
+    residual still counts in the loss.
     """
 
-    def __init__(self, pairs: PairProducts, reg: float) -> None:
-        super().__init__(pairs, reg, slice(None), pairs.K.dtype)
+    def __init__(self, pairs: PairProducts, reg: float, kept: Array | None = None) -> None:
+        super().__init__(pairs, reg, slice(None) if kept is None else kept, pairs.K.dtype)
+        self.L = pairs.L
+        self.dropped = None
+        if kept is not None:
+            dropped = np.setdiff1d(np.arange(len(pairs.K)), kept)
+            # With the kept pairs first, their own block of L is triangular.
+            L = _triangular_factor(pairs.L[np.concatenate([kept, dropped])])
+            a = len(kept)
+            self.L = np.asfortranarray(L[:a, :a])
+            self.dropped = _Dropped(pairs.K[dropped][:, kept], L[a:, :a], float(np.square(L[a:, a:]).sum()))
 
     def pair_loss(self) -> tuple[float, Array]:
         trmm, syrk, symv = get_blas_funcs(("trmm", "syrk", "symv"), (self.J,))
-        EL = self.pairs.L * self.eps[:, None]
+        EL = self.L * self.eps[:, None]
         with threads_for(2 * len(EL) ** 3):
             N = trmm(1, EL, self.J, side=1, lower=1)
             NN = syrk(1, N, lower=1)  # only its lower triangle is filled in
@@ -110,7 +127,21 @@ class AllPairs(PairLevel):
         np.fill_diagonal(NN, 0)
         shortfall = ((1 - eps**2) / eps**2).astype(NN.dtype)
         other_terms = -(self.reg**3) * symv(1, NN, shortfall, lower=1) / eps
+        if self.dropped is not None:
+            dropped_loss, dropped_terms = self._dropped_part(self.dropped, EL, N)
+            loss += dropped_loss
+            other_terms += dropped_terms
         return loss, self._for_all_pairs(-4 * (own_term + other_terms))
+
+    def _dropped_part(self, dropped: _Dropped, EL: Array, N: Array) -> tuple[float, Array]:
+        """The dropped pairs' share of the loss and of the sum over j, where ``H_ij / eps_j = (JEK)_ij``."""
+        trmm = get_blas_funcs("trmm", (self.J,))
+        with threads_for(5 * len(dropped.K) * len(EL) ** 2):
+            JEK = self.J @ (dropped.K * self.eps).T
+            residuals = dropped.L - trmm(1, EL, JEK.T, side=1, lower=1)
+            terms = np.einsum("ij,ij->i", JEK, N @ residuals.T)
+        loss = dropped.out_of_reach + float(np.square(residuals).sum(dtype=np.float64))
+        return loss, self.reg * terms / self.eps
 
 
 class LivingPairs(PairLevel):
@@ -142,6 +173,14 @@ class LivingPairs(PairLevel):
         return loss, self._for_all_pairs(-4 * self.reg * self.eps * diagonal)
 
 
+def _triangular_factor(T: Array) -> Array:
+    """L with ``LL' = TT'``. QR also finds it when pairs repeat or outnumber the target's features."""
+    R = np.asarray(np.linalg.qr(T.T, mode="r"))
+    L = np.zeros((len(T), len(T)), T.dtype, order="F")
+    L[:, : len(R)] = R.T
+    return L
+
+
 def _inverse(system: Array, reg: float) -> Array:
     """The inverse of a positive definite matrix, which is overwritten."""
     potrf, potri = get_lapack_funcs(("potrf", "potri"), (system,))
@@ -150,7 +189,11 @@ def _inverse(system: Array, reg: float) -> Array:
         factor, failed_at = potrf(system.T, lower=1, overwrite_a=1)
         if failed_at:
             raise reg_too_small(reg)
-        lower, _ = potri(factor, lower=1, overwrite_c=1)
-    inverse = np.add(lower, lower.T, order="F")
-    np.fill_diagonal(inverse, lower.diagonal())
+        inverse, _ = potri(factor, lower=1, overwrite_c=1)
+    # LAPACK has filled in the lower triangle, and left zeros above it.
+    diagonal = inverse.diagonal().copy()
+    for start in range(0, len(inverse), STRIP):
+        strip = slice(start, start + STRIP)
+        inverse[: strip.stop, strip] += inverse[strip, : strip.stop].T
+    np.fill_diagonal(inverse, diagonal)
     return inverse

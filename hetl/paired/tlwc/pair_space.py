@@ -14,9 +14,9 @@ from hetl.paired.tlwc.pair_levels import AllPairs, LivingPairs, PairLevel, PairP
 from hetl.paired.tlwc.products import SourceGram, transposed_times
 
 # LivingPairs is the cheaper form once at most this share of the pairs has a weight.
-LIVING_FORM_FROM = 2 / 3
+LIVING_FORM_FROM = 1 / 2
 # Cutting the matrices down takes as long as a few rounds, so it waits until they shrink to this share.
-CUT_AGAIN_FROM = 0.9
+CUT_AGAIN_FROM = 0.97
 
 
 @dataclass(frozen=True)
@@ -56,8 +56,9 @@ class PairSpace(FeatureSpace):
         self.eps = eps
         living = np.flatnonzero(eps)
         n_kept = len(self.levels[0].K)
-        if 0 < len(living) <= min(LIVING_FORM_FROM * len(eps), CUT_AGAIN_FROM * n_kept):
-            self.levels = [LivingPairs(level.pairs, self.reg, living) for level in self.levels]
+        if 0 < len(living) <= CUT_AGAIN_FROM * n_kept:
+            form = LivingPairs if len(living) <= LIVING_FORM_FROM * len(eps) else AllPairs
+            self.levels = [form(level.pairs, self.reg, living) for level in self.levels]
         for level in self.levels:
             level.reweigh(eps)
 
