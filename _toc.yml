@@ -57,6 +57,8 @@ chapters:
         title: "Fig. 8: sensitivity"
       - file: notebooks/tlwc_convergence
         title: "Convergence"
+      - file: notebooks/tlwc_full_size
+        title: "The literal loop at full size"
       - file: notebooks/tlwc_gaps
         title: "Gaps in the paper"
       - file: book/paired_baselines

@@ -130,8 +130,8 @@ show_table(
 # The two loops can part ways. A weight that reaches zero has no gradient and stays there. Where wrong pairs
 # and a large γ make the steps keep overshooting, the literal loop loses pair after pair, while the shortcut
 # stops that early. {doc}`tlwc_weights` follows this round by round. The literal loop also amplifies rounding
-# errors, so its single runs differ between machines. Our full-size accuracies of the paper's algorithm all
-# use the shortcut.
+# errors, so its single runs differ between machines. {doc}`tlwc_full_size` runs both loops to the end on all
+# the pairs of EFB.
 
 # %% [markdown]
 # ## Our variant

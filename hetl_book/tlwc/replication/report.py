@@ -66,15 +66,20 @@ def noise_table(runs: pd.DataFrame) -> pd.DataFrame:
 def weights_table(runs: pd.DataFrame) -> pd.DataFrame:
     """What the literal loop made of the weights, for each level of noise."""
     rows = select(runs, method=SUP, mismatched=design.WEIGHT_LEVELS)
-    columns = {
-        "mismatched near zero (%)": 100 * rows["bad_near_zero"],
-        "matched near zero (%)": 100 * rows["good_near_zero"],
-        "AUROC": rows["auroc"],
-        "accuracy (%)": rows["accuracy"],
-        "with one uniform weight (%)": rows["uniform_accuracy"],
-    }
-    table = pd.DataFrame(columns).set_index([rows["mismatched"].map("{:.0%}".format), rows["seed"]])
+    table = weight_columns(rows).set_index([rows["mismatched"].map("{:.0%}".format), rows["seed"]])
     return table.sort_index()
+
+
+def weight_columns(runs: pd.DataFrame) -> pd.DataFrame:
+    """How well the weights of each run tell the pairs apart, and what they are worth."""
+    columns = {
+        "mismatched near zero (%)": 100 * runs["bad_near_zero"],
+        "matched near zero (%)": 100 * runs["good_near_zero"],
+        "AUROC": runs["auroc"],
+        "accuracy (%)": runs["accuracy"],
+        "with one uniform weight (%)": runs["uniform_accuracy"],
+    }
+    return pd.DataFrame(columns)
 
 
 def gain_over_uniform(runs: pd.DataFrame) -> Effect:
