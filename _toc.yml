@@ -57,8 +57,6 @@ chapters:
         title: "Fig. 8: sensitivity"
       - file: notebooks/tlwc_convergence
         title: "Convergence"
-      - file: notebooks/tlwc_full_size
-        title: "The literal loop at full size"
       - file: notebooks/tlwc_gaps
         title: "Gaps in the paper"
       - file: book/paired_baselines
@@ -74,6 +72,8 @@ chapters:
         title: "Figs. 5-7: bad pairs"
       - file: notebooks/replication_sensitivity
         title: "Fig. 8: sensitivity"
+      - file: notebooks/tlwc_full_size
+        title: "The literal loop at full size"
   - file: notebooks/errata
     title: "Errata"
   - file: notebooks/conditional_tjm
